@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGES := kernel screens workbench sample_stores
+
+.PHONY: demo test lint bench
+
+demo: .venv/.app
+	@$(BIN)/mnemoscope demo
+
+test: .venv/.dev
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/.dev .ci/view
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=.ci/view $(BIN)/lint-imports
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks.run $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.app: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e '.[dev,semantic]'
+	@touch $@ .venv/.app
+
+.venv/.bench: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e '.[bench]'
+	@touch $@ .venv/.app
+
+# mypy and import-linter need the folders laid out as they are once installed.
+.ci/view:
+	mkdir -p $@/mnemoscope
+	for name in $(PACKAGES); do ln -s ../../../$$name $@/mnemoscope/$$name; done

@@ -1,0 +1,1 @@
+"""The methods of Store, one module for each area. They only delegate."""

@@ -1,0 +1,1 @@
+"""What rests on what: the graph, inference, review and the premise guard."""

@@ -1,0 +1,1 @@
+"""Why, bisect, diff, audit and cases."""

@@ -1,0 +1,1 @@
+"""Safe capture of evidence, and one reader for each format."""

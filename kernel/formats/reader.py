@@ -1,0 +1,42 @@
+"""What a reader is: it detects a format, yields its events, and says what the format can prove."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from mnemoscope.kernel.events import Event
+from mnemoscope.kernel.formats.capture import Capture
+from mnemoscope.kernel.model import Memory
+
+#: Another system's search: a query and the memories visible at a cut, to (memory, score), best first.
+OwnRanking = Callable[[str, Sequence[Memory]], Iterable[tuple[Memory, float]]]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Profile:
+    """What a format can and cannot prove, in short phrases for the user."""
+
+    format: str
+    #: `full`: every change is kept. `partial`: some are. `none`: only today's contents.
+    history: Literal["full", "partial", "none"]
+    #: Whether a replay uses the ranking of the system that wrote the store.
+    ranking: Literal["exact", "approximate"] = "approximate"
+    records: tuple[str, ...] = ()
+    inferred: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    profile: Profile
+    #: In the order of writing. May be lazy; it is consumed once, while the capture is open.
+    events: Iterable[Event]
+    ranking: OwnRanking | None = None
+
+
+class Reader(Protocol):
+    """A module with these two functions is a reader."""
+
+    def detect(self, capture: Capture) -> bool: ...
+
+    def read(self, capture: Capture) -> Reading: ...

@@ -1,0 +1,1 @@
+"""The one write path, and reading back what it wrote."""

@@ -1,0 +1,78 @@
+"""Retiring what rests on a changed premise, and lifting those retirements again."""
+
+from collections.abc import Iterable
+
+from mnemoscope.kernel.ledger.present import Present, Retirement, Revision
+from mnemoscope.kernel.ledger.recorder import Recorder
+from mnemoscope.kernel.ledger.schema import MARKS
+
+_ORIGIN = "SELECT w.op, r.base FROM revisions r JOIN writes w ON w.row = r.write WHERE r.row = ?"
+
+
+class Cascade:
+    """Every retirement records the correction that caused it, so it can be reversed with its cause."""
+
+    def __init__(self, present: Present, recorder: Recorder) -> None:
+        self._present = present
+        self._recorder = recorder
+
+    def retire(self, memories: Iterable[int], since: int | None, cause: int) -> list[str]:
+        """Returns the ids of those that were in service until now."""
+        retired = []
+        for head in filter(None, map(self._present.head, memories)):
+            if head.standing == "active" and not self._present.retirements(head):
+                retired.append(head.id)
+            self._mark_retired(head.memory, since, head.row, cause)
+        return retired
+
+    def lift(self, retirements: Iterable[Retirement]) -> None:
+        for retirement in retirements:
+            self._recorder.append(
+                MARKS, (self._recorder.write, retirement.memory, "lifted", None, retirement.row, None)
+            )
+
+    def carry_over(self, base: Revision, new_row: int) -> None:
+        """A revision that only copies `base` is as retired as `base` is."""
+        for since, cause in {(r.since, r.cause): None for r in self._present.retirements(base)}:
+            self._mark_retired(base.memory, since, new_row, cause)
+
+    def catch_up(self, dependent: Revision, premise: Revision) -> list[str]:
+        """On a new edge, apply the changes that the premise has had since the dependent was worded."""
+        worded = self._wordings(dependent.memory)[-1].write
+        causes = [(r.valid_from, r.write) for r in self._wordings(premise.memory)[1:] if r.write > worded]
+        causes += [(r.since, r.cause) for r in self._present.retirements(premise)]
+        affected = [dependent.memory, *self._present.descendants(dependent.memory)]
+        return [retired for since, cause in causes for retired in self.retire(affected, since, cause)]
+
+    def release(self, dependent: Revision) -> None:
+        """On a removed edge, lift the retirements whose cause no longer reaches the memory."""
+        present = self._present
+        for head in filter(
+            None, map(present.head, [dependent.memory, *present.descendants(dependent.memory)])
+        ):
+            if retirements := present.retirements(head):
+                reaching = {head.memory, *present.ancestors(head.memory)}
+                origin = "SELECT memory FROM writes WHERE row = ?"
+                self.lift(r for r in retirements if present.db.value(origin, (r.cause,)) not in reaching)
+
+    def revert(self, head: Revision, to: Revision) -> None:
+        """Lift what the revisions after `to` retired."""
+        for undone in self._present.revisions(head.memory):
+            if to.revision < undone.revision <= head.revision:
+                self.lift(self._present.retirements_caused_by(undone.write))
+
+    def _wordings(self, memory: int) -> list[Revision]:
+        """The first revision and each correction that has not been reverted."""
+        after: dict[int, list[Revision]] = {}
+        standing: list[Revision] = []
+        for revision in self._present.revisions(memory):
+            op, base = self._present.db.one(_ORIGIN, (revision.row,))
+            if op == "revert":
+                standing = after.get(base, standing)
+            elif op == "correct" or not standing:
+                standing = [*standing, revision]
+            after[revision.row] = standing
+        return standing
+
+    def _mark_retired(self, memory: int, since: int | None, row: int, cause: int) -> None:
+        self._recorder.append(MARKS, (self._recorder.write, memory, "retired", since, row, cause))

@@ -1,0 +1,58 @@
+"""Creating and connecting to the files that the ledger writes."""
+
+import os
+import sqlite3
+import tempfile
+from contextlib import closing, suppress
+from pathlib import Path
+
+from mnemoscope.kernel.errors import MnemoscopeError
+from mnemoscope.kernel.ledger import schema
+
+_BUSY_SECONDS = 0.25
+_CACHE_KIB = 32_000
+
+
+def connect_scratch() -> sqlite3.Connection:
+    """An empty private database. SQLite spills it to an unnamed file when it outgrows memory."""
+    connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+    connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+    return connection
+
+
+def create(path: Path) -> None:
+    """Make an empty store appear whole, unless another process gets there first."""
+    try:
+        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.") as draft:
+            with closing(sqlite3.connect(draft.name, isolation_level=None)) as connection:
+                schema.migrate(connection)
+                connection.execute("PRAGMA journal_mode = WAL")
+            # Closing any handle on a file drops the process's SQLite locks on it, so close ours first.
+            draft.file.close()
+            with suppress(FileExistsError):
+                os.link(draft.name, path)
+    except OSError as error:
+        raise MnemoscopeError(
+            "storage_error",
+            f"{path} cannot be created ({error.strerror}). Choose a folder that you can write.",
+        ) from error
+
+
+def connect_for_writing(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        f"{path.absolute().as_uri()}?mode=rw",
+        uri=True,
+        timeout=30,
+        isolation_level=None,
+        check_same_thread=False,
+    )
+    try:
+        schema.migrate(connection)
+        for setting in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {setting}")
+        connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        connection.execute(f"PRAGMA busy_timeout = {int(_BUSY_SECONDS * 1000)}")
+    except BaseException:
+        connection.close()
+        raise
+    return connection

@@ -1,0 +1,129 @@
+"""Everything that a store has recorded, and the way in to any cut of it."""
+
+import re
+from collections import OrderedDict
+from datetime import datetime
+
+from mnemoscope.kernel.errors import MnemoscopeError, invalid
+from mnemoscope.kernel.ledger.log import Log
+from mnemoscope.kernel.ledger.view import View
+from mnemoscope.kernel.model import EVERY_SCOPE, Cut, Scope, When
+from mnemoscope.kernel.recall.cuts import Masks
+from mnemoscope.kernel.recall.database import Database
+from mnemoscope.kernel.recall.index import Index
+from mnemoscope.kernel.recall.rankers import Bm25
+from mnemoscope.kernel.text import times
+from mnemoscope.kernel.text.tokens import ANALYZER
+
+_CACHED_MASKS = 4
+
+
+class History:
+    """Safe across threads. The ledger only grows, so a view stays true while writes go on."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self.log = Log(db)
+        #: Counts each time the index took in new writes.
+        self.loads = 0
+        #: Changes when the past itself has (an erasure, a rollback). Caches built on it must start again.
+        self.epoch = 0
+        self._index: Index | None = None
+        self._loaded_write = 0
+        self._masks: OrderedDict[object, Masks] = OrderedDict()
+
+    def reset(self) -> None:
+        with self.db.lock:
+            self._index = None
+            self._masks.clear()
+            self.epoch += 1
+
+    def index(self) -> Index:
+        """The index, up to date with every write so far."""
+        with self.db.snapshot():
+            last = self.log.last()
+            if self._index and last != self._loaded_write and self._past_has_changed(last):
+                self.reset()
+            if self._index is None or last != self._loaded_write:
+                index, self._index = self._index or Index(self.db), None
+                index.catch_up()
+                self._index, self._loaded_write = index, last
+                self.loads += 1
+            return self._index
+
+    def _past_has_changed(self, last: int) -> bool:
+        erased = "SELECT 1 FROM writes WHERE op = 'erase' AND op != 'remember' AND row > ?"
+        return last < self._loaded_write or self.db.one(erased, (self._loaded_write,)) is not None
+
+    def bm25(self) -> Bm25:
+        """Our ranking, with the constants that this store recorded."""
+        settings = dict(self.db.all("SELECT key, value FROM meta"))
+        try:
+            if settings["analyzer"] == ANALYZER:
+                return Bm25(self.index(), float(settings["k1"]), float(settings["b"]))
+        except (KeyError, TypeError, ValueError):
+            pass
+        raise MnemoscopeError(
+            "store_damaged", "The store's ranking settings are not ones that this version knows. Verify it."
+        )
+
+    def cut(self, as_of: When = None, known_at: When = None) -> Cut:
+        """`known_at` defaults to now and `as_of` to `known_at`."""
+        understood: list[str] = []
+        known: datetime | None
+        if known_at is None:
+            write = self.log.last()
+            # A store whose clock ran ahead of this machine's must not hide its newest writes.
+            known = max(times.now(), self.log.clock(write) or times.now())
+        elif isinstance(known_at, str) and known_at.lstrip().startswith("@"):
+            write = self._write_number(known_at)
+            known = self.log.clock(write)
+        else:
+            known = _instant(known_at, understood)
+            write = self.log.number_at(known)
+        if isinstance(as_of, str) and as_of.lstrip().startswith("@"):
+            as_of = self.log.clock(self._write_number(as_of))
+        moment = _instant(as_of, understood) if as_of is not None else known or times.now()
+        return Cut(write, known, moment, tuple(understood))
+
+    def cut_after(self, write: int) -> Cut:
+        return self.cut(known_at=f"@{write}")
+
+    def _write_number(self, typed: str) -> int:
+        last = self.log.last()
+        if not (match := re.fullmatch(r"@([0-9]{1,15})", typed.strip())) or int(match[1]) > last:
+            raise invalid(f"{typed!r} is not a write of this store. Give a number from @0 to @{last}.")
+        return int(match[1])
+
+    def view(self, cut: Cut | None = None, scope: Scope = EVERY_SCOPE) -> View:
+        cut = cut or self.cut()
+        with self.db.lock:
+            index = self.index()
+            write, as_of = min(cut.write, self._loaded_write), times.to_micros(cut.as_of)
+            today = self._loaded_write if scope.bound else None
+            # "Now" moves on with every call, but the masks only change when it passes a boundary.
+            key = (write, min(as_of, index.last_boundary), scope, today)
+            if key not in self._masks:
+                self._masks[key] = Masks(index, write, as_of, self._scope_codes(scope), today)
+                if len(self._masks) > _CACHED_MASKS:
+                    self._masks.popitem(last=False)
+            self._masks.move_to_end(key)
+            return View(self.db, self.log, index, self._masks[key], cut, scope)
+
+    def scopes(self) -> list[tuple[str, str]]:
+        """Every (workspace, agent) that has been written under."""
+        return self.db.all("SELECT DISTINCT workspace, agent FROM scopes ORDER BY 1, 2")
+
+    def _scope_codes(self, scope: Scope) -> list[int] | None:
+        if scope.workspace is None and scope.agent is None:
+            return None
+        rows = self.db.all("SELECT row, workspace, agent, shared FROM scopes")
+        return [row for row, workspace, agent, shared in rows if scope.covers(workspace, agent, bool(shared))]
+
+
+def _instant(when: datetime | str, understood: list[str]) -> datetime:
+    if isinstance(when, datetime):
+        return when
+    instant = times.understand(when)
+    understood.append(times.echo(when, instant))
+    return instant

@@ -1,0 +1,57 @@
+"""The user's signing key. It lives in their config folder, never beside a store."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from mnemoscope.kernel.errors import MnemoscopeError
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("MNEMOSCOPE_CONFIG_DIR") or platformdirs.user_config_dir("mnemoscope"))
+
+
+class SigningKey:
+    """An Ed25519 key, from a 32-byte seed or else new."""
+
+    def __init__(self, seed: bytes | None = None) -> None:
+        # Imported here so that reading a store never pays for it.
+        from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+        self._key = (
+            Ed25519PrivateKey.generate() if seed is None else Ed25519PrivateKey.from_private_bytes(seed)
+        )
+        self.public = self._key.public_key().public_bytes_raw().hex()
+
+    def sign(self, message: bytes) -> bytes:
+        return self._key.sign(message)
+
+
+def own_key() -> SigningKey:
+    """The user's key, made on first use."""
+    path = config_folder() / "signing.key"
+    try:
+        if not path.exists():
+            _create(path)
+        return SigningKey(bytes.fromhex(path.read_text()))
+    except (OSError, ValueError) as error:
+        raise MnemoscopeError(
+            "key_unusable",
+            f"The signing key {path} cannot be used ({error}). Restore it, or set "
+            "MNEMOSCOPE_CONFIG_DIR to a folder that you can write.",
+        ) from error
+
+
+def _create(path: Path) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+        draft.write(os.urandom(32).hex() + "\n")
+        draft.flush()
+        os.fsync(draft.fileno())
+        # A link never replaces a file, so of two first writers one key wins whole.
+        try:
+            os.link(draft.name, path)
+        except FileExistsError:
+            return

@@ -1,0 +1,42 @@
+"""The receipt format, as docs/receipts.md specifies it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from blake3 import blake3
+
+SALT_BYTES = 16
+SIGNATURE_CONTEXT = b"mnemoscope-receipt-1\n"
+
+_SAFE_INTEGERS = 2**53
+# For ASCII keys, strings, safe integers and null, this is RFC 8785, and far faster than a general encoder.
+_encode = json.JSONEncoder(
+    ensure_ascii=False, separators=(",", ":"), sort_keys=True, check_circular=False
+).encode
+
+#: How a receipt covers a row: [table, row, structure, commitment or None].
+Entry = list[Any]
+
+
+def genesis(meta: Mapping[str, str]) -> bytes:
+    """What the first receipt follows. It ties the chain to this store and its ranking settings."""
+    return digest(_encode(dict(meta)))
+
+
+def commitment(salt: bytes, content: Sequence[str | None]) -> str:
+    return blake3(salt + _encode(content).encode()).hexdigest()
+
+
+def in_clear(structure: Sequence[int | str | None]) -> list[int | str | None]:
+    """Integers that JSON cannot carry exactly, such as a time in the year 9999, become decimal text."""
+    return [str(v) if type(v) is int and not -_SAFE_INTEGERS < v < _SAFE_INTEGERS else v for v in structure]
+
+
+def body(write: int, previous: bytes, entries: list[Entry], signer: str | None) -> str:
+    """Only a transaction's last receipt names a signer, whose signature covers all before it."""
+    return _encode({"previous": previous.hex(), "rows": entries, "signer": signer, "write": write})
+
+
+def digest(body: str) -> bytes:
+    return blake3(body.encode()).digest()

@@ -1,0 +1,84 @@
+"""Appends a transaction's rows and chains a receipt for each write. Nothing else inserts into the ledger."""
+
+import os
+from collections.abc import Sequence
+
+from mnemoscope.kernel.ledger import receipts
+from mnemoscope.kernel.ledger.keys import SigningKey
+from mnemoscope.kernel.ledger.schema import LABELS, MEMORIES, SCOPES, WRITES, Table
+from mnemoscope.kernel.recall.database import Database
+
+_CACHED_LABELS = 10_000
+
+
+class Recorder:
+    """With no key it records no receipts: a scratch store's would prove nothing."""
+
+    def __init__(self, db: Database, key: SigningKey | None) -> None:
+        self._db = db
+        self._execute = db.connection.execute
+        self._key = key
+        self._entries: list[receipts.Entry] = []
+        self._labels: dict[str, int] = {}
+        self._scopes: dict[tuple[str, str, bool], int] = {}
+        #: The number of the write being recorded.
+        self.write: int = db.value("SELECT coalesce(max(row), 0) FROM writes")
+        if key:
+            last = db.one("SELECT write, hash FROM receipts ORDER BY write DESC LIMIT 1")
+            self.write = max(self.write, last[0]) if last else self.write
+            self._head: bytes = (
+                last[1] if last else receipts.genesis(dict(db.all("SELECT key, value FROM meta")))
+            )
+
+    def begin_write(self) -> None:
+        self._chain(signed=False)
+        self.write += 1
+
+    def finish(self) -> None:
+        self._chain(signed=True)
+
+    def append(
+        self, table: Table, structure: Sequence[int | str | None], content: Sequence[str | None] = ()
+    ) -> int:
+        """Add a row to the current write, and return its number."""
+        salt = os.urandom(receipts.SALT_BYTES) if self._key and content.count(None) < len(content) else None
+        number = self.write if table is WRITES else None
+        values = (number, *structure, *content, salt) if content else (number, *structure)
+        row = self._execute(table.insert, values).lastrowid or 0
+        if self._key:
+            self._entries.append(
+                [table.name, row, receipts.in_clear(structure), salt and receipts.commitment(salt, content)]
+            )
+        return row
+
+    def memory(self, memory_id: str) -> int:
+        found = self._execute("SELECT row FROM memories WHERE id = ?", (memory_id,)).fetchone()
+        return found[0] if found else self.append(MEMORIES, (self.write,), (memory_id,))
+
+    def label(self, label: str | None) -> int | None:
+        if label is None:
+            return None
+        if label not in self._labels:
+            if len(self._labels) > _CACHED_LABELS:
+                self._labels.clear()
+            found = self._db.value("SELECT row FROM labels WHERE label = ?", (label,))
+            self._labels[label] = found or self.append(LABELS, (self.write,), (label,))
+        return self._labels[label]
+
+    def scope(self, workspace: str, agent: str, shared: bool) -> int:
+        key = (workspace, agent, shared)
+        if key not in self._scopes:
+            found = self._db.value(
+                "SELECT row FROM scopes WHERE workspace = ? AND agent = ? AND shared = ?", key
+            )
+            self._scopes[key] = found or self.append(SCOPES, (self.write, int(shared)), (workspace, agent))
+        return self._scopes[key]
+
+    def _chain(self, *, signed: bool) -> None:
+        if not (self._key and self._entries):
+            return
+        body = receipts.body(self.write, self._head, self._entries, self._key.public if signed else None)
+        self._head = receipts.digest(body)
+        signature = self._key.sign(receipts.SIGNATURE_CONTEXT + self._head) if signed else None
+        self._execute("INSERT INTO receipts VALUES (?, ?, ?, ?)", (self.write, body, self._head, signature))
+        self._entries = []

@@ -1,0 +1,256 @@
+"""The store at one cut, for one scope: its masks, and the memories behind their rows."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from blake3 import blake3
+
+from mnemoscope.kernel.errors import invalid, not_found
+from mnemoscope.kernel.ledger.log import PAGE, Log, grouped
+from mnemoscope.kernel.model import STATES, TRUSTS, Cut, Memory, Scope
+from mnemoscope.kernel.recall.cuts import STATE, Masks, among
+from mnemoscope.kernel.recall.database import Database
+from mnemoscope.kernel.recall.index import Index
+from mnemoscope.kernel.recall.postings import Mask, Rows
+from mnemoscope.kernel.recall.segments import read_object
+from mnemoscope.kernel.text.display import count
+from mnemoscope.kernel.text.times import from_micros, iso, spoken_write_time, to_micros
+
+_REVISIONS = """
+    SELECT r.row, r.memory, m.id, r.revision, CAST(r.text AS TEXT), k.label, s.workspace, s.agent, s.shared,
+           a.label, r.source, w.at, r.valid_from, r.valid_to, r.importance, r.extra, r.write, w.op, j.label,
+           w.reason, r.text ISNULL AND EXISTS (SELECT 1 FROM marks WHERE memory = r.memory AND mark = 'erased')
+    FROM json_each(?) wanted CROSS JOIN revisions r ON r.row = wanted.value
+    LEFT JOIN memories m ON m.row = r.memory LEFT JOIN writes w ON w.row = r.write
+    LEFT JOIN scopes s ON s.row = r.scope LEFT JOIN labels k ON k.row = r.kind
+    LEFT JOIN labels a ON a.row = w.author LEFT JOIN labels j ON j.row = w.run
+"""
+_LINKS = """
+    SELECT l.revision, l.relation, m.id FROM json_each(?) wanted CROSS JOIN links l ON l.revision = wanted.value
+    JOIN memories m ON m.row = l.target
+"""
+_ACCEPTED = """
+    SELECT v.dependent, 'depends_on', m.id FROM json_each(:memories) wanted
+    CROSS JOIN reviews v ON v.dependent = wanted.value JOIN memories m ON m.row = v.premise
+    WHERE decision = 'accept' AND v.row = (
+        SELECT max(row) FROM reviews WHERE dependent = v.dependent AND +premise = v.premise AND write <= :write)
+"""
+_DEPENDENT_ROWS = """
+    SELECT revision FROM links WHERE target = :memory AND relation = 'depends_on'
+    UNION SELECT r.row FROM reviews v JOIN revisions r ON r.memory = v.dependent
+    WHERE premise = :memory AND decision = 'accept' AND v.row = (
+        SELECT max(row) FROM reviews WHERE dependent = v.dependent AND +premise = v.premise AND write <= :write)
+"""
+_ORIGINAL_CHANGED = """
+    SELECT 1 FROM memories m JOIN writes w ON w.memory = m.row
+    WHERE m.id = ? AND w.op IN ('correct', 'forget', 'erase') AND w.row > ? AND w.row <= ?
+"""
+
+
+class View:
+    def __init__(self, db: Database, log: Log, index: Index, masks: Masks, cut: Cut, scope: Scope) -> None:
+        self.db = db
+        self.log = log
+        self.index = index
+        self.masks = masks
+        self.cut = cut
+        self.scope = scope
+
+    def select(
+        self,
+        *,
+        states: Sequence[str] | None = ("active",),
+        kinds: Sequence[str] | None = None,
+        trusts: Sequence[str] | None = None,
+    ) -> Mask:
+        """The current revisions that pass every filter. None lets anything through."""
+        masks = self.masks
+        if states is None or tuple(states) == ("active",):
+            mask = masks.current if states is None else masks.visible
+        else:
+            mask = masks.current & among(masks.states, _codes("state", states, STATES))
+        if kinds is not None:
+            sql = "SELECT row FROM labels WHERE label IN (SELECT value FROM json_each(?))"
+            codes = [code for (code,) in self.db.all(sql, (json.dumps(list(kinds)),))]
+            mask = mask & among(masks.column("kind"), codes)
+        if trusts is not None:
+            mask = mask & among(masks.trusts, _codes("trust", trusts, TRUSTS))
+        return mask
+
+    def counts(self) -> dict[str, int]:
+        """Memories by state."""
+        current, states = self.masks.current, self.masks.states
+        return {name: int(np.count_nonzero(current & (states == code))) for name, code in STATE.items()}
+
+    def superseded(self) -> int:
+        """How many known revisions have a successor."""
+        rows, allowed = self.index.successors(self.masks.size), self.masks.allowed
+        return len(rows) if allowed is None else int(np.count_nonzero(allowed[rows]))
+
+    def kinds(self) -> list[str]:
+        codes = np.unique(self.masks.column("kind")[self.masks.current]).tolist()
+        sql = "SELECT label FROM labels WHERE row IN (SELECT value FROM json_each(?)) ORDER BY 1"
+        return [label for (label,) in self.db.all(sql, (json.dumps(codes),))]
+
+    def rows_of(self, memory_id: str) -> list[int]:
+        """The rows of a memory's revisions that this view may see, oldest first."""
+        found = self.db.all(
+            "SELECT r.row FROM memories m JOIN revisions r ON r.memory = m.row WHERE m.id = ? ORDER BY r.row",
+            (memory_id,),
+        )
+        size, allowed = self.masks.size, self.masks.allowed
+        return [row for (row,) in found if 0 < row < size and (allowed is None or allowed[row])]
+
+    def resolve(self, typed: str) -> str:
+        """The id that was typed, whole or as a unique prefix."""
+        if self.rows_of(typed):
+            return typed
+        candidates = self.db.all(
+            "SELECT id FROM memories WHERE id > ? AND id < ?", (typed, typed + "\U0010ffff")
+        )
+        matches: list[str] = []
+        for (candidate,) in candidates if typed else ():
+            if self.rows_of(candidate):
+                matches.append(candidate)
+            if len(matches) > 5:
+                break
+        if not matches:
+            raise not_found(typed)
+        if len(matches) > 1:
+            raise invalid(f"{typed!r} starts several ids, such as {', '.join(matches[:5])}. Type more of it.")
+        return matches[0]
+
+    def get(self, memory_id: str) -> Memory | None:
+        """The revision that stands at this cut, in any state, or else the one that is yet to."""
+        rows = self.rows_of(memory_id)
+        standing = [row for row in rows if self.masks.current[row]] or rows
+        return next(self.read(standing[-1:]), None)
+
+    def require(self, memory_id: str) -> Memory:
+        if memory := self.get(memory_id):
+            return memory
+        raise not_found(memory_id)
+
+    def revisions(self, memory_id: str) -> list[Memory]:
+        return self.memories(self.rows_of(memory_id))
+
+    def dependents(self, memory_id: str) -> list[Memory]:
+        """What rests directly on a memory, declared or accepted, in any state."""
+        memory = self.db.value("SELECT row FROM memories WHERE id = ?", (memory_id,))
+        found = self.db.all(_DEPENDENT_ROWS, {"memory": memory, "write": self.cut.write})
+        return self.memories([row for (row,) in found if row < self.masks.size and self.masks.current[row]])
+
+    def memories(self, rows: Sequence[int] | Rows | Mask) -> list[Memory]:
+        return list(self.read(rows))
+
+    def read(self, rows: Sequence[int] | Rows | Mask) -> Iterator[Memory]:
+        """The memories at some rows, in that order, or at a mask, in write order. Read a page at a time."""
+        array = np.asarray(rows)
+        array = np.flatnonzero(array) if array.dtype == np.bool_ else array
+        for start in range(0, len(array), PAGE):
+            wanted = (json.dumps(array[start : start + PAGE].tolist()),)
+            records = self.db.all(_REVISIONS, wanted)
+            links = grouped(self.db.all(_LINKS, wanted))
+            memories = json.dumps(list({record[1] for record in records}))
+            accepted = grouped(self.db.all(_ACCEPTED, {"memories": memories, "write": self.cut.write}))
+            for record in records:
+                yield self._memory(record, links.get(record[0], {}), accepted.get(record[1], {}))
+
+    def _memory(
+        self, record: tuple[Any, ...], links: dict[str, tuple[str, ...]], accepted: dict[str, tuple[str, ...]]
+    ) -> Memory:
+        row, _, memory_id, revision, text, kind, workspace, agent, shared, author, source, *rest = record
+        at, valid_from, valid_to, importance, stored_extra, write, op, run, reason, erased = rest
+        extra, masks = read_object(stored_extra), self.masks
+        flags = []
+        if text is None:
+            flags.append("text_erased" if erased else "text_unknown")
+        if masks.quarantined is not None and masks.quarantined[row]:
+            flags.append("quarantined")
+        begins = from_micros(valid_from)
+        if begins and begins > self.cut.as_of:
+            flags.append("not_yet_valid")
+        if any(
+            self.db.one(_ORIGINAL_CHANGED, (o, write, self.cut.write))
+            for o in links.get("published_from", ())
+        ):
+            flags.append("original_changed")
+        return Memory(
+            id=memory_id or "?",
+            revision=revision,
+            text=text,
+            kind=kind or "?",
+            trust=TRUSTS[masks.trusts[row]],
+            state=STATES[masks.states[row]],
+            workspace=workspace,
+            agent=agent,
+            shared=bool(shared),
+            author=author,
+            source=source,
+            written_at=from_micros(at),
+            valid_from=begins,
+            valid_to=from_micros(valid_to),
+            depends_on=tuple(dict.fromkeys(links.get("depends_on", ()) + accepted.get("depends_on", ()))),
+            links={relation: ids for relation, ids in links.items() if relation != "depends_on"},
+            importance=importance,
+            tags=tuple(extra.get("tags", ())),
+            names=tuple(extra.get("names", ())),
+            metadata=extra.get("metadata", {}),
+            write=write,
+            op=op or "?",
+            run=run,
+            reason=reason,
+            flags=tuple(flags),
+            row=row,
+        )
+
+    def validity_activity(self, edges: Sequence[datetime]) -> list[int]:
+        """How many known revisions became valid after each edge and up to the next."""
+        starts = self.masks.column("valid_from") - 1
+        counts: list[int] = np.histogram(starts, [to_micros(edge) for edge in edges])[0].tolist()
+        return counts
+
+    def state_hash(self) -> str:
+        return state_hash(self.read(self.masks.visible))
+
+    def warnings(self) -> list[str]:
+        """What the evidence leaves open at this particular cut."""
+        past = self.cut.known_at and self.cut.write < self.log.last()
+        uncertain = self.log.uncertain_at(self.cut.known_at) if self.cut.known_at and past else []
+        notes = [
+            f"The {write.op} of {write.id} (write {write.number}) has no time. It happened "
+            f"{spoken_write_time(write)}, so it may or may not precede this cut."
+            for write in uncertain[:3]
+        ]
+        if len(uncertain) > 3:
+            notes.append(f"The same holds for {count(len(uncertain) - 3, 'more write')}.")
+        return notes
+
+
+def state_hash(memories: Iterable[Memory]) -> str:
+    """Covers what is believed, and not how it came to be: no revision number or write time."""
+    digests = []
+    for m in memories:
+        validity = [instant and iso(instant) for instant in (m.valid_from, m.valid_to)]
+        belief = [
+            m.id,
+            m.text,
+            m.kind,
+            m.trust,
+            m.workspace,
+            m.agent,
+            m.shared,
+            *validity,
+            sorted(m.depends_on),
+        ]
+        digests.append(blake3(json.dumps(belief).encode()).digest())
+    return blake3(b"".join(sorted(digests)), derive_key_context="mnemoscope state 1").hexdigest()
+
+
+def _codes(what: str, names: Sequence[str], known: Sequence[str]) -> list[int]:
+    if unknown := set(names) - set(known):
+        raise invalid(f"Unknown {what} {min(unknown)!r}. Use one of: {', '.join(known)}.")
+    return [known.index(name) for name in names]

@@ -1,0 +1,143 @@
+"""A cut is a mask: which revisions stand, and in which state, at a write and a time."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mnemoscope.kernel.model import STATES, TRUSTS
+from mnemoscope.kernel.recall.index import MARK, Index
+from mnemoscope.kernel.recall.postings import Mask, Rows
+
+STATE = {name: code for code, name in enumerate(STATES)}
+UNTRUSTED = TRUSTS.index("untrusted")
+
+_STANDING_MARKS = ("active", "archived", "forgotten", "erased")
+
+
+class Masks:
+    """Arrays with one entry for each revision known by `write`. Treat them as read-only."""
+
+    def __init__(
+        self,
+        index: Index,
+        write: int,
+        as_of: int,
+        scopes: Sequence[int] | None = None,
+        today: int | None = None,
+    ) -> None:
+        """`scopes` narrows to those codes. Given `today`, a write's number, its bans apply here too."""
+        self._index = index
+        self._write = write
+        self._as_of = as_of
+        self._scopes = scopes
+        self._today = today
+        self.size = index.rows_known(write)
+
+    def column(self, name: str) -> NDArray[Any]:
+        return self._index.column(name, self.size)
+
+    @cached_property
+    def allowed(self) -> Mask | None:
+        """The rows that this reader may see in any state; None if that is all of them."""
+        allowed = None if self._scopes is None else among(self.column("scope"), self._scopes)
+        if self._today is not None:
+            memories, marks = _last_marks(self._index.marks(self._today), _STANDING_MARKS)
+            if len(banned := memories[marks >= MARK["forgotten"]]):
+                kept = ~among(self.column("memory"), banned)
+                allowed = kept if allowed is None else allowed & kept
+        return allowed
+
+    @cached_property
+    def current(self) -> Mask:
+        """Each memory's highest revision that has become valid, whatever its state."""
+        begun: Mask = self.column("valid_from") <= self._as_of
+        current = begun.copy()
+        previous = self.column("previous")
+        front = self._index.successors(self.size)
+        front = front[begun[front]]
+        while len(front):
+            front = previous[front]
+            current[front] = False
+            # A row that has begun hides its own predecessors already.
+            front = front[~begun[front] & (front > 0)]
+        return current if self.allowed is None else current & self.allowed
+
+    @cached_property
+    def states(self) -> NDArray[np.int8]:
+        """Positions in STATES. Where several apply, the later one in that tuple wins."""
+        states = np.zeros(self.size, np.int8)
+        expiring = self._index.expiring(self.size)
+        states[expiring[self.column("valid_to")[expiring] <= self._as_of]] = STATE["expired"]
+        marks = self._index.marks(self._write)
+        if len(marks):
+            states[self._retired_rows(marks)] = STATE["retired"]
+            memories, last = _last_marks(marks, _STANDING_MARKS)
+            if last.any():
+                codes = np.array([STATE[name] for name in _STANDING_MARKS], np.int8)[last]
+                np.maximum(states, _spread(self.column("memory"), memories, codes), out=states)
+        return states
+
+    def _retired_rows(self, marks: NDArray[np.void]) -> Rows:
+        """A retirement covers the revision that it names and every earlier one."""
+        retirements = marks[(marks["mark"] == MARK["retired"]) & (marks["since"] <= self._as_of)]
+        lifted = marks["target"][marks["mark"] == MARK["lifted"]]
+        front = retirements["target"][~np.isin(retirements["row"], lifted)]
+        found = [front[:0]]
+        while len(front := front[(front > 0) & (front < self.size)]):
+            found.append(front)
+            front = self.column("previous")[front]
+        return np.concatenate(found)
+
+    @cached_property
+    def quarantined(self) -> Mask | None:
+        """None if nothing is."""
+        banned = []
+        for write in {self._write, self._today or self._write}:
+            memories, last = _last_marks(self._index.marks(write), ("quarantined", "released"))
+            banned.extend(memories[last == MARK["quarantined"]].tolist())
+        return among(self.column("memory"), banned) if banned else None
+
+    @cached_property
+    def trusts(self) -> NDArray[np.int8]:
+        """Positions in TRUSTS, with quarantine applied."""
+        stored = self.column("trust")
+        return stored if self.quarantined is None else np.where(self.quarantined, np.int8(UNTRUSTED), stored)
+
+    @cached_property
+    def visible(self) -> Mask:
+        """What the cut shows, untrusted included."""
+        visible: Mask = self.current & (self.states == STATE["active"])
+        return visible
+
+    @cached_property
+    def servable(self) -> Mask:
+        """What recall ranks."""
+        servable: Mask = self.visible & (self.trusts != UNTRUSTED)
+        return servable
+
+
+def among(column: NDArray[Any], wanted: Sequence[int] | NDArray[Any]) -> Mask:
+    """np.isin for small non-negative numbers, several times faster."""
+    if len(wanted) == 1:
+        equal: Mask = column == int(wanted[0])
+        return equal
+    return _spread(column, np.asarray(wanted, np.int64), np.ones(len(wanted), np.bool_))
+
+
+def _spread(column: NDArray[Any], keys: Rows, values: NDArray[Any]) -> NDArray[Any]:
+    """Each entry of `column` replaced by its key's value, or by zero."""
+    keys = keys.clip(0, 2**31)
+    table = np.zeros(int(keys.max(initial=0)) + 2, values.dtype)
+    table[keys] = values
+    return table.take(column, mode="clip")
+
+
+def _last_marks(marks: NDArray[np.void], names: Sequence[str]) -> tuple[Rows, Rows]:
+    """Each memory that has one of these marks, whose codes are consecutive, and its latest."""
+    codes = marks["mark"]
+    chosen = np.flatnonzero((codes >= MARK[names[0]]) & (codes <= MARK[names[-1]]))[::-1]
+    memories, latest = np.unique(marks["memory"][chosen], return_index=True)
+    return memories, codes[chosen[latest]]

@@ -1,0 +1,80 @@
+"""One SQLite connection that threads can share, with errors that users can act on."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from mnemoscope.kernel.errors import MnemoscopeError
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+
+class Database:
+    """Each statement holds `lock`; a transaction holds it throughout."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+        self.lock = threading.RLock()
+
+    def all(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        with self.lock:
+            try:
+                return self.connection.execute(sql, parameters).fetchall()
+            except (sqlite3.Error, UnicodeEncodeError) as error:
+                raise explain(error) from error
+
+    def one(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first row, or None."""
+        rows = self.all(sql, parameters)
+        return rows[0] if rows else None
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.all(sql, parameters)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Make several reads see one state of the file."""
+        with self.lock:
+            if self.connection.in_transaction:
+                yield
+                return
+            self.all("BEGIN")
+            try:
+                yield
+            finally:
+                self.connection.rollback()
+
+    def close(self) -> None:
+        with self.lock:
+            self.connection.close()
+
+
+def explain(error: sqlite3.Error | UnicodeEncodeError) -> MnemoscopeError:
+    if isinstance(error, UnicodeEncodeError):
+        return MnemoscopeError("invalid_input", "The input is not valid Unicode. Save or type it as UTF-8.")
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return MnemoscopeError(
+            "store_busy", "Another process is holding the store. Try again when it is done."
+        )
+    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        return MnemoscopeError(
+            "storage_error",
+            f"The disk is full or failing ({error}). Earlier writes are safe. Free some space and try again.",
+        )
+    if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
+        return MnemoscopeError(
+            "read_only",
+            f"The store cannot be written ({error}). Check the file's and the folder's permissions.",
+        )
+    if "closed database" in str(error):
+        return MnemoscopeError("store_closed", "The store is closed. Open it again.")
+    return MnemoscopeError(
+        "store_damaged",
+        f"The store could not be read ({error}). If it was being written, try again; "
+        "otherwise run `mnemoscope verify` on it.",
+    )

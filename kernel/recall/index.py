@@ -1,0 +1,181 @@
+"""The index in memory: a column for each fact that masks need, and postings on demand."""
+
+import threading
+from collections import OrderedDict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mnemoscope.kernel.errors import MnemoscopeError
+from mnemoscope.kernel.recall import segments
+from mnemoscope.kernel.recall.database import Database
+from mnemoscope.kernel.recall.postings import Counts, Postings, Rows, lookup_packed
+from mnemoscope.kernel.text.times import DAWN, NEVER
+
+MARKS = ("active", "archived", "forgotten", "erased", "retired", "lifted", "quarantined", "released")
+MARK = {name: code for code, name in enumerate(MARKS)}
+MARK_COLUMNS = np.dtype([(name, "<i8") for name in ("row", "write", "memory", "since", "target", "mark")])
+
+_CACHED_POSTINGS = 4_000_000
+_TERM = """
+    SELECT s.first, p.packed FROM segments s
+    CROSS JOIN postings p ON p.segment = s.first AND p.bucket = ? >> s.shift ORDER BY s.first
+"""
+_NEW_MARKS = f"""
+    SELECT row, CAST(write AS INT), CAST(memory AS INT), CAST(coalesce(since, {DAWN}) AS INT),
+           CAST(coalesce(target, 0) AS INT), mark
+    FROM marks WHERE row > ? AND write NOTNULL AND memory NOTNULL ORDER BY row
+"""
+
+
+class GrowingArray:
+    """Appends cheaply. Views that were handed out earlier stay valid and unchanged."""
+
+    def __init__(self, dtype: Any, capacity: int = 0) -> None:
+        self._buffer: NDArray[Any] = np.empty(capacity, dtype)
+        self.values = self._buffer[:0]
+
+    def extend(self, more: NDArray[Any]) -> None:
+        size, total = len(self.values), len(self.values) + len(more)
+        if total > len(self._buffer):
+            self._buffer = np.empty(total + total // 4 + 256, self._buffer.dtype)
+            self._buffer[:size] = self.values
+        self._buffer[size:total] = more
+        self.values = self._buffer[:total]
+
+
+class Index:
+    """Only ever grows, so a mask over its first rows stays meaningful as writes arrive."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        capacity = segments.sealed_count(db) + 4096
+        names = segments.COLUMNS.names or ()
+        self._columns = {name: GrowingArray(segments.COLUMNS[name], capacity) for name in names}
+        self._successors = GrowingArray(np.int64)
+        self._expiring = GrowingArray(np.int64)
+        self._marks = GrowingArray(MARK_COLUMNS)
+        self._tail = (0, Postings.of([], 0))
+        self._cache: OrderedDict[int, tuple[int, Rows, Counts]] = OrderedDict()
+        self._cached_entries = 0
+        self._cache_lock = threading.Lock()
+        self.size = 0
+        #: The latest instant at which any validity begins or ends. Past it, `as_of` changes nothing.
+        self.last_boundary = DAWN
+
+    def column(self, name: str, size: int) -> NDArray[Any]:
+        """One of segments.COLUMNS, for the first `size` rows."""
+        return self._columns[name].values[:size]
+
+    def successors(self, size: int) -> Rows:
+        """The rows below `size` that are not their memory's first revision."""
+        return _below(self._successors.values, size)
+
+    def expiring(self, size: int) -> Rows:
+        """The rows below `size` that have a `valid_to`."""
+        return _below(self._expiring.values, size)
+
+    def marks(self, write: int) -> NDArray[np.void]:
+        marks = self._marks.values
+        return marks[: marks["write"].searchsorted(write, "right")]
+
+    def rows_known(self, write: int) -> int:
+        return int(self.column("write", self.size).searchsorted(np.int32(write), "right"))
+
+    def catch_up(self) -> None:
+        """Load what has been written since the last call."""
+        db = self._db
+        with db.snapshot():
+            sealed, rows = segments.sealed_count(db), segments.row_count(db)
+            firsts = db.all("SELECT first FROM segments WHERE first + size > ? ORDER BY first", (self.size,))
+            for (first,) in firsts:
+                blob = db.value("SELECT columns FROM segments WHERE first = ?", (first,))
+                if first > self.size or not isinstance(blob, bytes) or len(blob) % segments.COLUMNS.itemsize:
+                    raise _damaged()
+                self._append(np.frombuffer(blob, segments.COLUMNS)[self.size - first :])
+            if sealed != self._tail[0]:
+                self._tail = (sealed, segments.analyze(db, sealed, max(sealed, self.size))[1])
+            if rows > self.size:
+                # A row inserted by hand with a huge number must not exhaust memory.
+                end = min(rows, sealed + segments.SEGMENT_SIZES[0] * 32)
+                columns, postings = segments.analyze(db, self.size, end)
+                self._tail = (sealed, Postings.merged((self._tail[1], postings)))
+                self._append(columns)
+            known = self._marks.values
+            new = db.all(_NEW_MARKS, (int(known["row"][-1]) if len(known) else 0,))
+            marks = np.array([(*mark[:-1], MARK.get(mark[-1], -1)) for mark in new], MARK_COLUMNS)
+            self._marks.extend(marks)
+            self._note_boundaries(marks["since"])
+
+    def _note_boundaries(self, instants: NDArray[np.int64]) -> None:
+        self.last_boundary = int(instants[instants != NEVER].max(initial=self.last_boundary))
+
+    def _append(self, records: segments.Columns) -> None:
+        records = records.copy()
+        last = self.column("write", self.size)[-1:]
+        # Absent rows have write 0; the column must stay sorted.
+        records["write"] = np.maximum.accumulate(np.concatenate((last, records["write"])))[len(last) :]
+        for name, column in self._columns.items():
+            column.extend(records[name])
+        self._successors.extend(np.flatnonzero(records["previous"]) + self.size)
+        self._expiring.extend(np.flatnonzero(records["valid_to"] != NEVER) + self.size)
+        self._note_boundaries(records["valid_from"])
+        self._note_boundaries(records["valid_to"])
+        self.size += len(records)
+
+    def postings(self, key: int, size: int) -> tuple[Rows, Counts]:
+        """The rows below `size` that hold a term, ascending, and how often each does."""
+        sealed, tail = self._tail
+        rows, counts = self._sealed_postings(key, sealed)
+        tail_rows, tail_counts = tail.lookup(key)
+        if len(tail_rows):
+            rows, counts = np.concatenate((rows, tail_rows)), np.concatenate((counts, tail_counts))
+        end = rows.searchsorted(size)
+        return rows[:end], counts[:end]
+
+    def _sealed_postings(self, key: int, sealed: int) -> tuple[Rows, Counts]:
+        with self._cache_lock:
+            if (cached := self._cache.get(key)) and cached[0] == sealed:
+                self._cache.move_to_end(key)
+                return cached[1:]
+        try:
+            found = [
+                (first, hit)
+                for first, blob in self._db.all(_TERM, (key,))
+                if (hit := lookup_packed(blob, key))
+            ]
+        except (ValueError, TypeError, OverflowError):
+            raise _damaged() from None
+        rows = np.concatenate([np.empty(0, np.int64), *(hit[0] + np.int64(first) for first, hit in found)])
+        counts = np.concatenate([np.empty(0, np.uint8), *(hit[1] for _, hit in found)])
+        # Another process may have sealed rows that our tail still covers.
+        end = rows.searchsorted(sealed)
+        self._keep(key, (sealed, rows[:end], counts[:end]))
+        return rows[:end], counts[:end]
+
+    def _keep(self, key: int, entry: tuple[int, Rows, Counts]) -> None:
+        with self._cache_lock:
+            if outdated := self._cache.pop(key, None):
+                self._cached_entries -= _weight(outdated[1])
+            self._cache[key] = entry
+            self._cached_entries += _weight(entry[1])
+            while self._cached_entries > _CACHED_POSTINGS:
+                self._cached_entries -= _weight(self._cache.popitem(last=False)[1][1])
+
+
+def _weight(rows: Rows) -> int:
+    """An entry's cost in postings, counting its own overhead."""
+    return len(rows) + 64
+
+
+def _below(rows: Rows, size: int) -> Rows:
+    return rows[: rows.searchsorted(size)]
+
+
+def _damaged() -> MnemoscopeError:
+    return MnemoscopeError(
+        "store_damaged",
+        "The store's search index is damaged. Run `mnemoscope verify --deep` to see where, "
+        "and rebuild it with `mnemoscope export` and `mnemoscope import --restore`.",
+    )

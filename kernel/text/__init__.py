@@ -1,0 +1,1 @@
+"""Words, values and times: pure functions of text."""

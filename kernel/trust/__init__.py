@@ -1,0 +1,1 @@
+"""Ancestry, promotion, quarantine and publishing."""

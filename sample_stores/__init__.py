@@ -1,0 +1,1 @@
+"""Small synthetic stores that ship with the package."""

@@ -1,0 +1,23 @@
+"""A word diff as styled text that still reads without colour."""
+
+from rich.text import Text
+
+from mnemoscope.kernel.text.display import visible
+from mnemoscope.kernel.text.word_diff import word_diff
+
+
+def diff_text(old: str, new: str, *, removed: str = "red", added: str = "bold green") -> Text:
+    """As in "The port is [5432 → 6432]", with [−gone] and [+new] where only one side has words."""
+    text, spans = Text(), word_diff(old, new)
+    changes = ["same", *(span.change for span in spans), "same"]
+    for before, (change, words), after in zip(changes, spans, changes[2:], strict=False):
+        if change == "same":
+            text.append(visible(words))
+        elif change == "removed":
+            opening, closing = ("[", " → ") if after == "added" else ("[−", "]")
+            text.append(opening, "dim").append(visible(words), removed).append(closing, "dim")
+        else:
+            text.append("" if before == "removed" else "[+", "dim").append(visible(words), added).append(
+                "]", "dim"
+            )
+    return text

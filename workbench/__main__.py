@@ -1,0 +1,3 @@
+from mnemoscope.workbench.cli.main import main
+
+main()
