@@ -1,0 +1,13 @@
+"""Choosing the ranking that a recall, or the replay of one, uses."""
+
+from mnemoscope.kernel.formats.opening import OpenedStore
+from mnemoscope.kernel.recall.rankers import Ranker
+
+
+def ranker_for(opened: OpenedStore, *, semantic: bool = False) -> Ranker:
+    """The store's lexical ranking, or that fused with embeddings. With no model, `semantic` is refused."""
+    if not semantic:
+        return opened.ranker()
+    from mnemoscope.kernel.retrieval.semantic import hybrid_ranker  # ONNX Runtime is slow to import.
+
+    return hybrid_ranker(opened)
