@@ -56,6 +56,16 @@ class Commands(click.Group):
             args = ["open", *args]
         return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader, such as `head`, has what it wanted. Python would complain again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+        return status
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, section in SECTIONS.items():
             commands = [self.get_command(ctx, name) for names in section.values() for name in names]
@@ -86,7 +96,6 @@ def run(args: Sequence[str]) -> int:
     as_json = "--json" in args
     try:
         status = cli.main(list(args), "mnemoscope", standalone_mode=False)
-        sys.stdout.flush()
         return status if isinstance(status, int) else 0
     except MnemoscopeError as error:
         return _refuse(error.code, error.message, as_json)
@@ -99,10 +108,6 @@ def run(args: Sequence[str]) -> int:
             "interrupted", "Interrupted. Finished writes are kept; one under way was left out whole.", as_json
         )
         return INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has what it wanted. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         return _refuse(
