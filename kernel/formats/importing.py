@@ -45,7 +45,7 @@ class ImportOptions:
 def import_path(
     ledger: Ledger, source: Path, reading: ReadOptions, options: ImportOptions, progress: Progress | None
 ) -> Imported:
-    with capturing(source, reading, progress) as capture:
+    with capturing(source, reading, progress, strict=True) as capture:
         return import_events(ledger, _events(capture), capture, options)
 
 

@@ -150,7 +150,9 @@ class OpenedStore:
 
 
 @contextmanager
-def capturing(path: Path, options: ReadOptions, progress: Progress | None = None) -> Iterator[Capture]:
+def capturing(
+    path: Path, options: ReadOptions, progress: Progress | None = None, *, strict: bool = False
+) -> Iterator[Capture]:
     with _explained(path):
         if not path.exists():
             raise MnemoscopeError("store_not_found", f"{path} does not exist. Check the path.")
@@ -159,7 +161,7 @@ def capturing(path: Path, options: ReadOptions, progress: Progress | None = None
             raise MnemoscopeError(
                 "unknown_format", f"{path} is {what}, so it holds no memories. Check the path."
             )
-        with closing(Capture(path, options, progress)) as capture:
+        with closing(Capture(path, options, progress, strict=strict)) as capture:
             yield capture
 
 

@@ -23,7 +23,7 @@ def replay(ledger: Ledger, events: Iterable[Event], capture: Capture) -> None:
             except MnemoscopeError as error:
                 if transaction.broken:
                     raise located(error, event) from None
-                capture.warn(f"{located(error, event).message} It was left out.")
+                capture.damaged(located(error, event).message)
             if capture.progress and done % PROGRESS_EVERY == 0:
                 capture.progress(done, None)
     if backdated:

@@ -1,9 +1,9 @@
 """The receipt format, as docs/receipts.md specifies it."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import orjson
 from blake3 import blake3
 
 SALT_BYTES = 16
@@ -11,9 +11,7 @@ SIGNATURE_CONTEXT = b"mnemoscope-receipt-1\n"
 
 _SAFE_INTEGERS = 2**53
 # For ASCII keys, strings, safe integers and null, this is RFC 8785, and far faster than a general encoder.
-_encode = json.JSONEncoder(
-    ensure_ascii=False, separators=(",", ":"), sort_keys=True, check_circular=False
-).encode
+_CANONICAL = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
 
 #: How a receipt covers a row: [table, row, structure, commitment or None].
 Entry = list[Any]
@@ -21,11 +19,11 @@ Entry = list[Any]
 
 def genesis(meta: Mapping[str, str]) -> bytes:
     """What the first receipt follows. It ties the chain to this store and its ranking settings."""
-    return digest(_encode(dict(meta)))
+    return blake3(orjson.dumps(dict(meta), option=_CANONICAL)).digest()
 
 
 def commitment(salt: bytes, content: Sequence[str | None]) -> str:
-    return blake3(salt + _encode(content).encode()).hexdigest()
+    return blake3(salt + orjson.dumps(content)).hexdigest()
 
 
 def in_clear(structure: Sequence[int | str | None]) -> list[int | str | None]:
@@ -35,7 +33,14 @@ def in_clear(structure: Sequence[int | str | None]) -> list[int | str | None]:
 
 def body(write: int, previous: bytes, entries: list[Entry], signer: str | None) -> str:
     """Only a transaction's last receipt names a signer, whose signature covers all before it."""
-    return _encode({"previous": previous.hex(), "rows": entries, "signer": signer, "write": write})
+    receipt = {"previous": previous.hex(), "rows": entries, "signer": signer, "write": write}
+    try:
+        return orjson.dumps(receipt, option=_CANONICAL).decode()
+    except orjson.JSONEncodeError:
+        receipt["rows"] = [
+            [table, row, in_clear(structure), sealed] for table, row, structure, sealed in entries
+        ]
+        return orjson.dumps(receipt, option=_CANONICAL).decode()
 
 
 def digest(body: str) -> bytes:

@@ -1,7 +1,7 @@
 """Appends a transaction's rows and chains a receipt for each write. Nothing else inserts into the ledger."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from mnemoscope.kernel.ledger import receipts
 from mnemoscope.kernel.ledger.keys import SigningKey
@@ -11,12 +11,19 @@ from mnemoscope.kernel.recall.database import Database
 _CACHED_LABELS = 10_000
 
 
+def _salts() -> Iterator[bytes]:
+    while True:
+        pool = os.urandom(receipts.SALT_BYTES * 64)
+        yield from (pool[at : at + receipts.SALT_BYTES] for at in range(0, len(pool), receipts.SALT_BYTES))
+
+
 class Recorder:
     """With no key it records no receipts: a scratch store's would prove nothing."""
 
     def __init__(self, db: Database, key: SigningKey | None) -> None:
         self._db = db
-        self._execute = db.connection.execute
+        self._execute = db.connection.cursor().execute
+        self._salts = _salts()
         self._key = key
         self._entries: list[receipts.Entry] = []
         self._labels: dict[str, int] = {}
@@ -41,14 +48,12 @@ class Recorder:
         self, table: Table, structure: Sequence[int | str | None], content: Sequence[str | None] = ()
     ) -> int:
         """Add a row to the current write, and return its number."""
-        salt = os.urandom(receipts.SALT_BYTES) if self._key and content.count(None) < len(content) else None
+        salt = next(self._salts) if self._key and content.count(None) < len(content) else None
         number = self.write if table is WRITES else None
         values = (number, *structure, *content, salt) if content else (number, *structure)
         row = self._execute(table.insert, values).lastrowid or 0
         if self._key:
-            self._entries.append(
-                [table.name, row, receipts.in_clear(structure), salt and receipts.commitment(salt, content)]
-            )
+            self._entries.append([table.name, row, structure, salt and receipts.commitment(salt, content)])
         return row
 
     def memory(self, memory_id: str) -> int:

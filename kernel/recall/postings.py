@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from blake3 import blake3
@@ -29,7 +29,7 @@ def _word_keys(word: str) -> tuple[int, ...]:
 
 
 def text_keys(text: str) -> list[int]:
-    return [key for word in words(text) for key in _word_keys(word)]
+    return list(chain.from_iterable(map(_word_keys, words(text))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class Postings:
     @classmethod
     def of(cls, documents: Sequence[Sequence[int]], first_row: int) -> "Postings":
         """Index documents, each a list of term keys, as consecutive rows."""
-        keys = np.array([key for document in documents for key in document], np.int64)
+        keys = np.fromiter(chain.from_iterable(documents), np.int64)
         rows = np.repeat(np.arange(first_row, first_row + len(documents)), [len(d) for d in documents])
         order = np.argsort(keys, kind="stable")
         keys, rows = keys[order], rows[order]

@@ -18,8 +18,22 @@ STOP_WORDS = frozenset(
     ours ourselves own re s same shall she should shouldn so some such t than that the their theirs them
     themselves then there these they this those through to too until us ve very was wasn we were weren
     what when where which while who whom whose why will with would wouldn you your yours yourself
+    many much done
     """.split()  # noqa: SIM905
 )
+
+_IRREGULAR = """
+    become became, begin began begun, break broke broken, bring brought, build built, buy bought,
+    catch caught, child children, choose chose chosen, come came, draw drew drawn, drive drove driven,
+    eat ate eaten, fall fell fallen, feel felt, find found, fly flew flown, forget forgot forgotten,
+    get got gotten, give gave given, go goes went gone, grow grew grown, hear heard, hold held, keep kept,
+    know knew known, lead led, lose lost, make made, man men, meet met, pay paid, person people, run ran,
+    say said, see saw seen, sell sold, send sent, sing sang sung, sleep slept, speak spoke spoken,
+    spend spent, swim swam, take took taken, teach taught, tell told, think thought, throw threw thrown,
+    wear wore worn, win won, woman women, write wrote written
+"""
+#: Forms that no stemmer brings to their base. Those that are mostly another word, as "left" is, stay out.
+_BASE_FORMS = {form: base for base, *forms in map(str.split, _IRREGULAR.split(",")) for form in forms}
 
 # Scripts written without spaces between words, and Hangul, whose words carry their particles.
 _UNSPACED = (
@@ -54,7 +68,7 @@ def is_unspaced(word: str) -> bool:
     return _IS_UNSPACED.match(word) is not None
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def word_terms(word: str) -> tuple[str, ...]:
     """A word's stem; for unspaced scripts, each character and each pair of neighbours."""
     if word in STOP_WORDS:
@@ -62,7 +76,7 @@ def word_terms(word: str) -> tuple[str, ...]:
     if is_unspaced(word):
         return (*word, *(word[i : i + 2] for i in range(len(word) - 1)))
     with _stemmer_lock:
-        return (_stemmer.stemWord(word),)
+        return (_stemmer.stemWord(_BASE_FORMS.get(word, word)),)
 
 
 def terms(text: str) -> list[str]:

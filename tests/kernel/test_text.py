@@ -85,5 +85,6 @@ def test_a_diff_reads_without_colour():
 
 @given(st.lists(st.one_of(st.none(), st.text(), st.integers(-(2**63), 2**63))))
 def test_a_receipt_body_is_canonical_json(structure):
-    body = receipts.body(1, b"\0" * 32, [["writes", 1, receipts.in_clear(structure), None]], None)
+    body = receipts.body(1, b"\0" * 32, [["writes", 1, structure, None]], None)
+    assert json.loads(body)["rows"][0][2] == receipts.in_clear(structure)
     assert body.encode() == rfc8785.dumps(json.loads(body))

@@ -21,7 +21,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "opening": ("open",),
         "demo": ("demo",),
         "looking": ("info", "list", "show", "diff", "hash"),
-        "recalling": ("recall",),
+        "recalling": ("recall", "context"),
     },
     "Investigate": {"investigating": ("why", "bisect"), "auditing": ("audit",), "cases": ("report", "check")},
     "Write": {
@@ -33,7 +33,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "verifying": ("verify", "checkpoint", "keys"),
         "trust": ("promote", "quarantine", "publish", "erase"),
     },
-    "Serve": {"serving": ("mcp", "serve")},
+    "Serve": {"serving": ("mcp", "serve"), "recalling": ("model",)},
 }
 _MODULES = {
     name: module for section in SECTIONS.values() for module, names in section.items() for name in names

@@ -153,6 +153,7 @@ def _bar(label: str) -> Iterator[Progress]:
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
+        bars.TaskProgressColumn(),
         bars.TextColumn("{task.completed:,.0f} · Ctrl-C cancels"),
     )
     with bars.Progress(*columns, console=console(stderr=True), transient=True) as bar:
