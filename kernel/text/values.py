@@ -32,6 +32,8 @@ class Value:
     text: str = field(default="", compare=False)
     #: The stem of the nearest word before it: "port" in "the port is 5432".
     label: str | None = field(default=None, compare=False)
+    #: What it counts if `unit` was an adjective: "connect" in "28 open connections".
+    noun: str | None = field(default=None, compare=False)
 
     @property
     def is_bare(self) -> bool:
@@ -77,7 +79,7 @@ _VALUE = re.compile(
     """,
     re.VERBOSE,
 )
-_MAY_HOLD_ONE = re.compile(rf"[\d_/\\@#{_CJK_NUMERAL}]|--|\.[a-z]|\b{_WORDY}\b")
+_SIGN_OF_ONE = re.compile(rf"[\d_/\\@#{_CJK_NUMERAL}]|--|\.[a-z]|(?<![a-z])(?=[efnostz]){_WORDY}\b")
 _UNIT = re.compile(rf"[ \u00a0-]?({_CJK_UNIT}|%|°[cf]?|[℃℉€$×]|per\ cent|[a-zµ-ɏα-ωа-я]+(?![0-9_]))")
 _NEXT_WORD = re.compile(r" ([a-z]+)\b")
 _CLAUSE_END = re.compile(r"[.;!?]\s|[。；\n]")
@@ -102,7 +104,7 @@ def quotes(text: str, value: Value) -> list[Span]:
     if value.kind == "words":
         phrase = r"\W+".join(map(re.escape, _plain(value.text).split()))
         return [found.span() for found in re.finditer(rf"(?<![a-z0-9_]){phrase}(?![a-z0-9_])", _plain(text))]
-    return [found.span for found in values(text) if _states(found, value, text)]
+    return [found.span for found in values(text) if _states(found, value)]
 
 
 def changed_values(old_text: str, new_text: str) -> list[Value]:
@@ -150,7 +152,7 @@ def _is_history(text: str, start: int) -> bool:
     return _SAID_OF_THE_PAST.search(text[max(0, start - 16) : start].lower()) is not None
 
 
-def _states(found: Value, value: Value, text: str) -> bool:
+def _states(found: Value, value: Value) -> bool:
     if found.number != value.number:
         return False
     if found.unit == value.unit:
@@ -159,9 +161,7 @@ def _states(found: Value, value: Value, text: str) -> bool:
         return found.unit not in units.MEASURES or found.label == value.label
     if found.unit is None:
         return found.label is not None and found.label == value.label
-    # An adjective may stand between a number and its unit: "28 open connections".
-    following = _NEXT_WORD.match(_plain(text[found.span[1] : found.span[1] + 40]))
-    return found.unit not in units.MEASURES and following is not None and _unit_of(following[1]) == value.unit
+    return found.noun == value.unit or value.noun == found.unit
 
 
 def _plain(text: str) -> str:
@@ -170,9 +170,16 @@ def _plain(text: str) -> str:
 
 def _find_values(text: str) -> tuple[Value, ...]:
     plain = _plain(text)
-    if not _MAY_HOLD_ONE.search(plain):
-        return ()
-    return tuple(value for match in _VALUE.finditer(plain) if (value := _read(match, text)))
+    found, position = [], 0
+    # The full pattern is slow, so it starts only a word before the next sign of a value.
+    while sign := _SIGN_OF_ONE.search(plain, position):
+        word = plain.rfind(" ", position, sign.start())
+        match = _VALUE.search(plain, max(position, plain.rfind(" ", position, max(word, 0))))
+        if match is None:
+            break
+        found.append(_read(match, text))
+        position = match.end()
+    return tuple(filter(None, found))
 
 
 _remembered_values = lru_cache(maxsize=1 << 13)(_find_values)
@@ -182,7 +189,7 @@ def _read(match: re.Match[str], text: str) -> Value | None:
     start, end = match.span()
     label = _label(match.string, start)
     kind: Kind
-    unit = None
+    unit = noun = None
     if written := match["name"]:
         if _NOT_NAMES.fullmatch(written):
             return None
@@ -202,7 +209,10 @@ def _read(match: re.Match[str], text: str) -> Value | None:
         if unit is None and not match["number"]:
             return None
         kind, number = "number", _quantity(match, is_measured=unit in units.MEASURES)
-    return Value(number, unit, kind, (start, end), text[start:end], label)
+        is_counted = unit and unit not in units.MEASURES and match.string[end - 1] != "s"
+        if is_counted and (following := _NEXT_WORD.match(match.string, end)):
+            noun = _unit_of(following[1])
+    return Value(number, unit, kind, (start, end), text[start:end], label, noun)
 
 
 def _unit_after(match: re.Match[str], label: str | None) -> tuple[str | None, int]:

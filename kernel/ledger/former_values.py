@@ -1,0 +1,66 @@
+"""Which corrected or retired revisions stated a value, so that a recall can ask without a scan.
+
+Derived data, like the postings: it holds hashes, no receipt covers it, and `keys_of` gives it again.
+"""
+
+import json
+from collections.abc import Iterable
+
+from mnemoscope.kernel.recall.database import Database
+from mnemoscope.kernel.recall.postings import term_key, text_keys
+from mnemoscope.kernel.text.values import values
+
+CREATE = (
+    "CREATE TABLE former_values (key INTEGER, revision INTEGER, PRIMARY KEY (key, revision)) WITHOUT ROWID"
+)
+
+_MOST_REPLACED_TERMS = 4
+_STATED_BY = """
+    SELECT DISTINCT r.row, r.memory, CAST(r.text AS TEXT) FROM json_each(?) wanted
+    CROSS JOIN former_values f ON f.key = wanted.value CROSS JOIN revisions r ON r.row = f.revision
+    WHERE f.revision < ? AND r.text NOTNULL
+"""
+
+
+def record(db: Database, row: int, workspace: str, text: str | None, new_text: str | None = None) -> None:
+    """Note a revision that is being retired, or corrected to `new_text`."""
+    keys = keys_of(workspace, text or "", new_text)
+    db.connection.executemany(
+        "INSERT OR IGNORE INTO former_values VALUES (?, ?)", [(key, row) for key in keys]
+    )
+
+
+def drop(db: Database, rows: Iterable[int]) -> None:
+    """Leave nothing of revisions that are being erased."""
+    sql = "DELETE FROM former_values WHERE revision IN (SELECT value FROM json_each(?))"
+    db.all(sql, (json.dumps(list(rows)),))
+
+
+def keys_of(workspace: str, text: str, new_text: str | None) -> set[int]:
+    """A key for each way to quote each value, and for each word that a small correction replaced."""
+    keys = {
+        term_key(f"{value.number} {way}")
+        for value in values(text)
+        for way in (value.unit, value.noun or value.unit, f"@{value.label}")
+    }
+    if (
+        new_text is not None
+        and len(gone := set(text_keys(text)) - set(text_keys(new_text))) <= _MOST_REPLACED_TERMS
+    ):
+        keys |= gone
+    return _within(workspace, keys)
+
+
+def stated_by(db: Database, workspace: str, text: str, size: int) -> list[tuple[int, int, str]]:
+    """The (row, memory, text) of former revisions below `size` that a text may be quoting."""
+    keys = {
+        term_key(f"{value.number} {way}")
+        for value in values(text)
+        for way in (value.unit, value.noun, None, value.unit or f"@{value.label}")
+    }
+    return db.all(_STATED_BY, (json.dumps(list(_within(workspace, keys.union(text_keys(text))))), size))
+
+
+def _within(workspace: str, keys: set[int]) -> set[int]:
+    salt = term_key(workspace)
+    return {key ^ salt for key in keys}
