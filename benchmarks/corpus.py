@@ -55,7 +55,13 @@ def events(memories: int, seed: int = 1) -> Iterator[dict]:
         yield event
         if number % 10 == 9:
             text = f"{words.text()} {rng.integers(10, 5000)} units"
-            yield {"op": "correct", "id": f"m{rng.integers(number)}", "at": at, "text": text, "reason": "changed"}
+            yield {
+                "op": "correct",
+                "id": f"m{rng.integers(number)}",
+                "at": at,
+                "text": text,
+                "reason": "changed",
+            }
 
 
 def write_log(path: Path, lines: Iterator[dict]) -> Path:

@@ -9,6 +9,7 @@ from shlex import quote
 from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.formats import safe_sqlite
 from mnemoscope.kernel.formats.capture import Capture, ReadOptions
+from mnemoscope.kernel.formats.following import FollowingDatabase
 from mnemoscope.kernel.formats.own_ranking import OwnRanker
 from mnemoscope.kernel.formats.reader import Profile
 from mnemoscope.kernel.formats.replay import replay
@@ -43,10 +44,10 @@ _PAST_CAVEATS = {
 class OpenedStore:
     """What every higher layer works on, whatever the format."""
 
-    def __init__(self, path: Path, options: ReadOptions, connection: sqlite3.Connection) -> None:
+    def __init__(self, path: Path, options: ReadOptions, db: Database) -> None:
         self.path = path
         self.options = options
-        self.history = History(Database(connection))
+        self.history = History(db)
         self.profile = NATIVE
         #: What the reader could not read, or had to assume.
         self.warnings: list[str] = []
@@ -84,12 +85,12 @@ class OpenedStore:
 
     def follow(self) -> None:
         """Let a read-only native store see what another process has written. Cheap if nothing was."""
-        if self.native and self.is_outdated():
-            db, signature = self.history.db, _signature(self.path)
+        db = self.history.db
+        if isinstance(db, FollowingDatabase) and self.is_outdated():
             with _explained(self.path), db.lock:
-                fresh = _current_version(safe_sqlite.connect_read_only(self.path))
-                db.connection.close()
-                db.connection, self._signature = fresh, signature
+                signature = _signature(self.path)
+                db.reconnect()
+                self._signature = signature
 
     def close(self) -> None:
         self.history.db.close()
@@ -106,7 +107,7 @@ class OpenedStore:
         signature = _signature(path)
         with capturing(path, options, progress) as capture:
             if capture.sqlite and schema.is_native(capture.sqlite):
-                opened = cls(path, options, _current_version(safe_sqlite.connect_read_only(path)))
+                opened = cls(path, options, FollowingDatabase(path))
             else:
                 opened = cls._from_evidence(capture)
         opened._signature = signature
@@ -120,7 +121,7 @@ class OpenedStore:
         connection = files.connect_scratch()
         try:
             schema.migrate(connection)
-            opened = cls(capture.path, capture.options, connection)
+            opened = cls(capture.path, capture.options, Database(connection))
             replay(Ledger(opened.history, key=None), reading.events, capture)
         except BaseException:
             connection.close()
@@ -144,7 +145,7 @@ class OpenedStore:
                 raise _read_only(path, registry.read(capture).profile.format)
             schema.needs_migration(capture.sqlite)
         with _explained(path):
-            opened = cls(path, ReadOptions(), files.connect_for_writing(path))
+            opened = cls(path, ReadOptions(), Database(files.connect_for_writing(path)))
         opened.writable, opened._key = True, key
         return opened
 
@@ -183,17 +184,7 @@ def _signature(path: Path) -> object:
             for file in sorted(path.rglob("*"))
             if ".git" not in file.parts
         ]
-    return safe_sqlite.signature(path.resolve())
-
-
-def _current_version(connection: sqlite3.Connection) -> sqlite3.Connection:
-    """An older store is evidence too, so it is upgraded in a private copy."""
-    if not schema.needs_migration(connection):
-        return connection
-    with closing(connection):
-        copy = safe_sqlite.private_copy(connection)
-    schema.migrate(copy)
-    return copy
+    return safe_sqlite.signature(path.resolve() if path.is_symlink() else path)
 
 
 def _read_only(path: Path, format_name: str) -> MnemoscopeError:

@@ -16,6 +16,9 @@ from mnemoscope.kernel.text import times
 from mnemoscope.kernel.text.tokens import ANALYZER
 
 _CACHED_MASKS = 4
+_HEAD = """
+    SELECT last, (SELECT hash FROM receipts WHERE write = last) FROM (SELECT coalesce(max(row), 0) last FROM writes)
+"""
 
 
 class History:
@@ -30,6 +33,7 @@ class History:
         self.epoch = 0
         self._index: Index | None = None
         self._loaded_write = 0
+        self._loaded_head: bytes | None = None
         self._masks: OrderedDict[object, Masks] = OrderedDict()
 
     def reset(self) -> None:
@@ -41,19 +45,22 @@ class History:
     def index(self) -> Index:
         """The index, up to date with every write so far."""
         with self.db.snapshot():
-            last = self.log.last()
-            if self._index and last != self._loaded_write and self._past_has_changed(last):
+            last, head = self.db.one(_HEAD)
+            moved = (last, head) != (self._loaded_write, self._loaded_head)
+            if self._index and moved and self._past_has_changed():
                 self.reset()
-            if self._index is None or last != self._loaded_write:
+            if self._index is None or moved:
                 index, self._index = self._index or Index(self.db), None
                 index.catch_up()
-                self._index, self._loaded_write = index, last
+                self._index, self._loaded_write, self._loaded_head = index, last, head
                 self.loads += 1
             return self._index
 
-    def _past_has_changed(self, last: int) -> bool:
+    def _past_has_changed(self) -> bool:
+        """After an erasure, or if the file was swapped for one with another history."""
+        head = self.db.value("SELECT hash FROM receipts WHERE write = ?", (self._loaded_write,))
         erased = "SELECT 1 FROM writes WHERE op = 'erase' AND op != 'remember' AND row > ?"
-        return last < self._loaded_write or self.db.one(erased, (self._loaded_write,)) is not None
+        return self._loaded_head not in (None, head) or self.db.one(erased, (self._loaded_write,)) is not None
 
     def bm25(self) -> Bm25:
         """Our ranking, with the constants that this store recorded."""

@@ -22,6 +22,7 @@ _TERM = """
     SELECT s.first, p.packed FROM segments s
     CROSS JOIN postings p ON p.segment = s.first AND p.bucket = ? >> s.shift ORDER BY s.first
 """
+_NEXT_SEGMENT = "SELECT first, size, columns FROM segments WHERE first + size > ? ORDER BY first LIMIT 1"
 _NEW_MARKS = f"""
     SELECT row, CAST(write AS INT), CAST(memory AS INT), CAST(coalesce(since, {DAWN}) AS INT),
            CAST(coalesce(target, 0) AS INT), mark
@@ -88,10 +89,13 @@ class Index:
         db = self._db
         with db.snapshot():
             sealed, rows = segments.sealed_count(db), segments.row_count(db)
-            firsts = db.all("SELECT first FROM segments WHERE first + size > ? ORDER BY first", (self.size,))
-            for (first,) in firsts:
-                blob = db.value("SELECT columns FROM segments WHERE first = ?", (first,))
-                if first > self.size or not isinstance(blob, bytes) or len(blob) % segments.COLUMNS.itemsize:
+            while segment := db.one(_NEXT_SEGMENT, (self.size,)):
+                first, size, blob = segment
+                if (
+                    first > self.size
+                    or not isinstance(blob, bytes)
+                    or len(blob) != size * segments.COLUMNS.itemsize
+                ):
                     raise _damaged()
                 self._append(np.frombuffer(blob, segments.COLUMNS)[self.size - first :])
             if sealed != self._tail[0]:

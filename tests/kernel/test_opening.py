@@ -3,8 +3,11 @@ from contextlib import closing
 
 import pytest
 
-from mnemoscope.kernel import Store
+from mnemoscope.kernel import MnemoscopeError, Store
+from mnemoscope.kernel.api.base import internals
+from mnemoscope.kernel.formats.following import FollowingDatabase
 from mnemoscope.kernel.ledger import schema
+from mnemoscope.kernel.recall.database import Database
 from tests.support import folder_bytes, refused, write_log
 
 
@@ -95,3 +98,36 @@ def test_an_undated_write_is_a_range(tmp_path):
         assert (forget.at, forget.not_before.month, forget.not_after.month) == (None, 1, 3)
         assert any("may or may not" in note for note in store.info(known_at="2026-02-01T00:00Z").warnings)
         assert not any("may or may not" in note for note in store.info(known_at="2026-03-02T00:00Z").warnings)
+
+
+@pytest.mark.parametrize("guarded", [True, False])
+def test_a_view_stays_true_when_a_writer_rearranges_the_file(closed_store, tmp_path, monkeypatch, guarded):
+    def add_notes(first):
+        with Store.open(closed_store, write=True) as writer:
+            writer.import_from(
+                write_log(tmp_path / "log", [{"text": f"note {n}"} for n in range(first, first + 2100)])
+            )
+
+    def finds_everything(opened, view):
+        try:
+            return len(opened.ranker().rank("note", view.masks.visible, 9999)) == 2100
+        except MnemoscopeError:
+            return False
+
+    add_notes(0)
+    if not guarded:
+        monkeypatch.setattr(FollowingDatabase, "all", Database.all)
+    with Store.open(closed_store) as reader:
+        view = internals(reader).history.view()
+        add_notes(2100)
+        assert finds_everything(internals(reader), view) == guarded
+
+
+def test_a_reader_notices_that_the_file_was_swapped(closed_store, tmp_path):
+    with Store.open(tmp_path / "other.db", write=True) as other:
+        other.remember("Something else.", id="else")
+    with Store.open(closed_store) as reader:
+        assert reader.recall("port")
+        (tmp_path / "other.db").replace(closed_store)
+        assert [m.id for m in reader.recall("something port")] == ["else"]
+        assert not reader.recall("port")

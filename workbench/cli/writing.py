@@ -52,6 +52,7 @@ def _understand(options: dict[str, Any]) -> list[str]:
 )
 @author_option
 @_source
+@reason_option
 @click.option(
     "--depends-on", metavar="ID", multiple=True, help="A premise. Correcting it retires this memory."
 )
