@@ -1,0 +1,89 @@
+"""What the six panes share: one open store, one cut, one scope and one selected memory."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Flag, auto
+from typing import TYPE_CHECKING
+
+from mnemoscope.kernel.model import EVERY_SCOPE, Cut, Scope
+
+if TYPE_CHECKING:
+    from mnemoscope.kernel.formats.opening import OpenedStore
+    from mnemoscope.kernel.ledger.view import View
+    from mnemoscope.kernel.store import Store
+
+
+class Changed(Flag):
+    NOTHING = 0
+    #: The store has new writes, from this workbench or another process.
+    WRITES = auto()
+    CUT = auto()
+    SCOPE = auto()
+    SELECTION = auto()
+    #: Anything that alters what `Bench.view` shows.
+    VIEW = WRITES | CUT | SCOPE
+    ALL = VIEW | SELECTION
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """Where the two scrubbers stand."""
+
+    #: An instant, or a write as "@41". None keeps up with the newest write.
+    known_at: datetime | str | None = None
+    #: None follows `known_at`.
+    as_of: datetime | None = None
+
+
+class Bench:
+    """Change it only from the thread that paints. Its listener is told at once."""
+
+    def __init__(self, store: "Store", scope: Scope = EVERY_SCOPE) -> None:
+        from mnemoscope.kernel.api.base import internals  # The first frame must not wait for numpy.
+
+        self.store = store
+        self.opened: OpenedStore = internals(store)
+        self.scope = scope
+        self.position = Position()
+        self.cut: Cut = self.opened.history.cut()
+        self.last_write = self.cut.write
+        self.selected: str | None = None
+        self.listener: Callable[[Changed], None] = lambda changed: None
+
+    @property
+    def live(self) -> bool:
+        """Whether the cut keeps up with new writes."""
+        return self.position.known_at is None
+
+    def view(self) -> "View":
+        """Cheap: its masks are worked out on first use, which belongs in a job."""
+        return self.opened.history.view(self.cut, self.scope)
+
+    def move(self, known_at: datetime | str | None = None, as_of: datetime | None = None) -> None:
+        """With no arguments, return to the present."""
+        if (position := Position(known_at, as_of)) != self.position:
+            self.cut, self.position = self.opened.history.cut(as_of, known_at), position
+            self.listener(Changed.CUT)
+
+    def move_to_write(self, number: int) -> None:
+        self.move(None if number >= self.last_write else f"@{max(number, 0)}")
+
+    def select(self, memory_id: str | None) -> None:
+        if memory_id != self.selected:
+            self.selected = memory_id
+            self.listener(Changed.SELECTION)
+
+    def narrow(self, scope: Scope) -> None:
+        if scope != self.scope:
+            self.scope = scope
+            self.listener(Changed.SCOPE)
+
+    def take_in_writes(self) -> None:
+        """Call after the store was written to. A cut in the past stays where it is."""
+        history = self.opened.history
+        self.last_write = history.log.last()
+        if self.cut.write > self.last_write:
+            self.position = Position()
+        self.cut = history.cut(self.position.as_of, self.position.known_at)
+        self.listener(Changed.WRITES)

@@ -1,0 +1,102 @@
+"""Slow work, off the thread that paints. A job only computes; its callback, on that thread, owns the state."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Thread
+from typing import Any
+
+from textual.message_pump import MessagePump
+
+from mnemoscope.kernel.errors import MnemoscopeError
+
+Failed = Callable[[MnemoscopeError], object]
+
+
+class CancelledError(Exception):
+    """Raised inside a job, by its progress callback, to stop it."""
+
+
+@dataclass(eq=False)
+class Job:
+    #: Its result is dropped if this has left the screen.
+    owner: MessagePump
+    #: Of an owner's jobs with one name, one runs and at most one waits: requests never queue up.
+    name: str
+    run: Callable[["Job"], Any]
+    then: Callable[[Any], object]
+    failed: Failed
+    #: Shown in the key bar while it runs.
+    label: str | None = None
+    #: Called if the user presses Escape. Without it, the user cannot stop the job.
+    on_cancel: Callable[[], object] | None = None
+    #: Deliver its result even if a newer request waits, so that a held key still repaints.
+    always_deliver: bool = False
+    done: int = 0
+    total: int | None = None
+    cancelled: bool = False
+
+    def progress(self, done: int, total: int | None) -> None:
+        if self.cancelled:
+            raise CancelledError
+        self.done, self.total = done, total
+
+
+class Jobs:
+    def __init__(self, app: MessagePump) -> None:
+        self._app = app
+        self._running: dict[tuple[MessagePump, str], Job] = {}
+        self._waiting: dict[tuple[MessagePump, str], Job] = {}
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._running)
+
+    def labelled(self) -> list[Job]:
+        jobs = (*self._running.values(), *self._waiting.values())
+        return [job for job in jobs if job.label and not job.cancelled]
+
+    def start(self, job: Job) -> None:
+        key = job.owner, job.name
+        if running := self._running.get(key):
+            running.cancelled = running.cancelled or not running.always_deliver
+            self._waiting[key] = job
+        else:
+            self._running[key] = job
+            # Not a Textual worker: those are joined at exit, so quitting would wait for a long audit.
+            Thread(target=self._run, args=(job,), name=job.name, daemon=True).start()
+
+    def cancel(self, owner: MessagePump, name: str | None = None) -> None:
+        """Drop the results of an owner's jobs, and stop those that report progress."""
+        for key, job in self._running.items():
+            if job.owner is owner and name in (None, job.name):
+                job.cancelled = True
+                self._waiting.pop(key, None)
+
+    def _run(self, job: Job) -> None:
+        try:
+            self._app.call_later(self._finish, job, job.run(job), None)
+        except Exception as error:
+            self._app.call_later(self._finish, job, None, error)
+
+    def _finish(self, job: Job, result: object, error: Exception | None) -> None:
+        key = job.owner, job.name
+        del self._running[key]
+        if following := self._waiting.pop(key, None):
+            self.start(following)
+        if job.cancelled or not job.owner.is_running:
+            return
+        if error is None:
+            job.then(result)
+        else:
+            job.failed(error if isinstance(error, MnemoscopeError) else _own_fault(error))
+
+
+def _own_fault(error: Exception) -> MnemoscopeError:
+    if os.environ.get("MNEMOSCOPE_DEBUG"):
+        raise error
+    return MnemoscopeError(
+        "internal_error",
+        f"Mnemoscope hit a fault of its own ({type(error).__name__}). "
+        "Run again with MNEMOSCOPE_DEBUG=1, and report it.",
+    )

@@ -1,0 +1,200 @@
+"""The base of the six panes: the shared state, jobs, dialogs, and the actions that are the same everywhere."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.binding import Binding
+from textual.message import Message
+from textual.widget import Widget
+
+from mnemoscope.kernel.errors import MnemoscopeError
+from mnemoscope.kernel.model import Progress
+from mnemoscope.kernel.text.display import visible
+from mnemoscope.screens.bench import Bench, Changed
+from mnemoscope.screens.jobs import Failed, Job, Jobs
+from mnemoscope.screens.widgets.dialogs import Choice, Confirm, Notice
+from mnemoscope.screens.widgets.form import Field, Form
+from mnemoscope.screens.widgets.virtual_list import VirtualList
+
+if TYPE_CHECKING:
+    from mnemoscope.kernel.formats.opening import OpenedStore
+    from mnemoscope.kernel.store import Store
+
+T = TypeVar("T")
+
+ON_TIMELINE = Binding("t", "on_timeline", "timeline", tooltip="Show the selected memory on the timeline")
+WHY = Binding("w", "why", "why", tooltip="Investigate a wrong answer at this cut")
+CORRECT = Binding("c", "correct", "correct", tooltip="Correct the selected memory (needs --write)")
+
+
+class Pane(Widget, can_focus=True):
+    """A binding's description goes in the key bar; its tooltip in the help, the palette and the manual."""
+
+    #: A few plain sentences for `?`: what the pane shows, and what its signs mean.
+    ABOUT: ClassVar[str] = ""
+
+    @dataclass
+    class Go(Message):
+        """Asks the shell for another pane."""
+
+        pane: str
+
+    def __init__(self, bench: Bench, jobs: Jobs, name: str) -> None:
+        super().__init__(id=name)
+        self.bench = bench
+        self.jobs = jobs
+        self._missed = Changed.ALL
+        self._catching_up = False
+
+    @property
+    def store(self) -> "Store":
+        return self.bench.store
+
+    @property
+    def opened(self) -> "OpenedStore":
+        return self.bench.opened
+
+    def catch_up(self, changed: Changed) -> None:
+        """Redraw. Called only while shown, with all that changed since the last call: at first, everything."""
+
+    def copied(self) -> str | None:
+        """What ctrl+y copies."""
+        return self.bench.selected
+
+    def home(self) -> Widget:
+        """What has the focus when the pane opens, and after Escape."""
+        lists = (w for w in self.query(VirtualList) if all(node.display for node in w.ancestors_with_self))
+        return next(lists, self)
+
+    def note(self, changed: Changed) -> None:
+        """Changes that come faster than they can be drawn are merged."""
+        self._missed |= changed
+        if self._missed and self.display and not self._catching_up:
+            self._catching_up = self.call_later(self._catch_up)
+
+    def _catch_up(self) -> None:
+        changed, self._missed, self._catching_up = self._missed, Changed.NOTHING, False
+        try:
+            self.catch_up(changed)
+        except MnemoscopeError as error:
+            self.fail(error)
+
+    def on_focus(self) -> None:
+        if (home := self.home()) is not self:
+            home.focus()
+
+    def go(self, pane: str, *, memory: str | None = None, write: int | None = None) -> None:
+        """Switch pane, first selecting a memory and moving the cut to just after a write."""
+        if write is not None:
+            self.bench.move_to_write(write)
+        if memory is not None:
+            self.bench.select(memory)
+        self.post_message(self.Go(pane))
+
+    def work(
+        self,
+        job: Callable[[], T],
+        then: Callable[[T], object],
+        *,
+        name: str = "load",
+        label: str | None = None,
+        failed: Failed | None = None,
+    ) -> None:
+        """Run `job` on a thread, then `then` here. A newer job of the same name supersedes it."""
+        self.jobs.start(Job(self, name, lambda _: job(), then, failed or self.fail, label))
+
+    def work_long(
+        self,
+        label: str,
+        job: Callable[[Progress], T],
+        then: Callable[[T], object],
+        *,
+        name: str = "load",
+        cancelled: Callable[[], object] = lambda: None,
+        failed: Failed | None = None,
+    ) -> None:
+        """Like `work`, with progress in the key bar. Escape makes the progress callback raise."""
+        self.jobs.start(
+            Job(self, name, lambda j: job(j.progress), then, failed or self.fail, label, cancelled)
+        )
+
+    def may_write(self) -> bool:
+        """If not, the user is told why, and what to do instead."""
+        try:
+            self.opened.ledger  # noqa: B018
+        except MnemoscopeError as error:
+            self.fail(error)
+            return False
+        return True
+
+    def write(self, job: Callable[[], T], then: Callable[[T], object], *, label: str = "Writing") -> None:
+        """Run a job that writes, and have every pane show the present that results."""
+
+        def written(result: T) -> None:
+            self.show_own_write()
+            then(result)
+
+        if self.may_write():
+            # A name of its own: one write must never supersede another.
+            self.work(job, written, name=f"write {id(written)}", label=label)
+
+    def show_own_write(self) -> None:
+        self.bench.move()
+        self.bench.take_in_writes()
+
+    def tell(self, news: str) -> None:
+        """A passing note of success. Anything that must be read belongs in a dialog."""
+        self.notify(visible(news), markup=False)
+
+    def fail(self, error: MnemoscopeError) -> None:
+        Notice.of_error(error).show_once(self.app)
+
+    def inform(self, title: str, body: RenderableType) -> None:
+        self.app.push_screen(Notice(title, body))
+
+    def confirm(self, title: str, body: RenderableType, then: Callable[[], object], *, verb: str) -> None:
+        self.app.push_screen(Confirm(title, body, verb), lambda agreed: self._answered(agreed, then))
+
+    def choose(
+        self,
+        title: str,
+        options: Sequence[tuple[str | Text, T]],
+        then: Callable[[T], object],
+        current: int = 0,
+    ) -> None:
+        dialog = Choice(title, [label for label, _ in options], current)
+        self.app.push_screen(
+            dialog, lambda i: self._answered(i is not None, lambda: then(options[i or 0][1]))
+        )
+
+    def ask(
+        self,
+        title: str,
+        fields: Sequence[Field],
+        submit: Callable[[Mapping[str, str]], T],
+        then: Callable[[T], object],
+        *,
+        verb: str = "OK",
+        body: RenderableType = "",
+    ) -> None:
+        """`submit` runs on a thread. If it refuses, the form stays open with the reason and what was typed."""
+        self.app.push_screen(Form(self.jobs, title, fields, submit, then, verb=verb, body=body))
+
+    @staticmethod
+    def _answered(agreed: bool | None, then: Callable[[], object]) -> None:
+        if agreed:
+            then()
+
+    def action_on_timeline(self) -> None:
+        self.go("timeline")
+
+    def action_why(self) -> None:
+        self.go("why")
+
+    def action_correct(self) -> None:
+        from mnemoscope.screens.editing import correct  # It imports this module.
+
+        correct(self, self.bench.selected)

@@ -1,0 +1,1 @@
+"""The Timeline: what was believed at any cut."""

@@ -1,0 +1,1 @@
+"""The widgets that every pane is built from."""

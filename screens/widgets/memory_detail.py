@@ -1,0 +1,128 @@
+"""One memory in full, the same on every pane."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from mnemoscope.kernel.model import Memory, Write
+from mnemoscope.kernel.retrieval.inspection import inspect
+from mnemoscope.kernel.text.display import count, one_line, shown_text
+from mnemoscope.kernel.text.times import spoken, spoken_write_time
+from mnemoscope.screens.diff_text import diff_text
+from mnemoscope.screens.widgets.text import HELD, dotted, fields, heading, id_text, line, memory_text, plain
+
+if TYPE_CHECKING:
+    from mnemoscope.kernel.dependencies.guard import Guard
+    from mnemoscope.kernel.ledger.view import View
+
+_MOST_LISTED = 12
+#: Laying out more than this would stall the screen.
+_MOST_CHARACTERS = 4_000
+_TRUST_STYLES = {"untrusted": "bold red", "verified": "green"}
+
+
+def memory_detail(view: "View", memory_id: str, guard: "Guard | None" = None) -> RenderableType:
+    """Reads the store, so call it in a job. With a guard, it says why the memory is held."""
+    if view.get(memory_id) is None:
+        return Text.assemble(id_text(memory_id), (" is not known at this cut, in this scope.", "dim"))
+    found = inspect(view, memory_id)
+    memory = found.memory
+    holds = guard.holds_on(memory) if guard and memory.state == "active" else ()
+    premises = [premise for id_ in memory.depends_on if (premise := view.get(id_))]
+    made_a_revision = {revision.write for revision in found.revisions}
+    return Group(
+        dotted(
+            id_text(memory.id, 40), *status(memory), f"revision {memory.revision} of {len(found.revisions)}"
+        ),
+        plain(clipped(memory), "dim italic" if memory.text is None else "bold"),
+        *(
+            Text.assemble(HELD, (" Held: ", "bold yellow"), plain(hold.reason))
+            for hold in holds[:_MOST_LISTED]
+        ),
+        "",
+        provenance(memory),
+        *_section("Revisions", list(_revisions(found.revisions)) if len(found.revisions) > 1 else []),
+        *_section("Rests on", [_related(premise) for premise in premises]),
+        *_section("Dependents", [_related(dependent) for dependent in view.dependents(memory_id)]),
+        *_section("Other writes", [_write(w) for w in found.events[::-1] if w.number not in made_a_revision]),
+    )
+
+
+def clipped(memory: Memory) -> str:
+    text = shown_text(memory)
+    more = len(text) - _MOST_CHARACTERS
+    return text if more <= 0 else f"{text[:_MOST_CHARACTERS]}… ({count(more, 'more character')})"
+
+
+def status(memory: Memory) -> list[Text]:
+    trust = "trust unknown" if memory.trust == "unknown" else memory.trust
+    unusual = [memory.state] * (memory.state != "active") + [f for f in memory.flags if "text_" not in f]
+    return [
+        line(memory.kind),
+        Text(trust, _TRUST_STYLES.get(memory.trust, "")),
+        *(Text(word.replace("_", " "), "bold yellow") for word in unusual),
+    ]
+
+
+def provenance(memory: Memory) -> RenderableType:
+    valid = [f"from {spoken(memory.valid_from)}"] if memory.valid_from != memory.written_at else []
+    valid += [f"until {spoken(memory.valid_to)}"] if memory.valid_to else []
+    unrecorded = Text("not recorded", "dim italic")
+    scope = f"{memory.workspace}/{memory.agent}" + (" · published" if memory.shared else "")
+    metadata = json.dumps(dict(memory.metadata), ensure_ascii=False, default=str) if memory.metadata else ""
+    return fields(
+        [
+            ("written", dotted(spoken(memory.written_at), f"@{memory.write}")),
+            ("by", dotted(memory.author or unrecorded, memory.run and f"run {memory.run}")),
+            ("source", one_line(memory.source) or unrecorded),
+            ("reason", one_line(memory.reason)),
+            ("valid", " ".join(valid)),
+            ("scope", None if scope == "default/default" else one_line(scope)),
+            *((name.replace("_", " "), one_line(", ".join(ids))) for name, ids in memory.links.items()),
+            ("tags", one_line(", ".join(memory.tags))),
+            ("names", one_line(", ".join(memory.names))),
+            ("metadata", metadata and line(metadata, "dim")),
+        ]
+    )
+
+
+def text_change(old: Memory, new: Memory) -> Text:
+    """Word by word, where both texts are known."""
+    if old.text is None or new.text is None:
+        return plain(clipped(new), "dim italic" if new.text is None else "")
+    return diff_text(clipped(old), clipped(new))
+
+
+def _revisions(revisions: Sequence[Memory]) -> Iterator[RenderableType]:
+    """Newest first. Only those that will be listed are compared."""
+    for place, index in enumerate(reversed(range(len(revisions)))):
+        revision = revisions[index]
+        if place >= _MOST_LISTED:
+            yield ""
+            continue
+        said = dotted(revision.op, spoken(revision.written_at), revision.author, revision.reason)
+        said.stylize("dim")
+        body = text_change(revisions[max(index - 1, 0)], revision)
+        yield Group(Text.assemble((f"{revision.revision} ", "bold"), said), Padding.indent(body, 2))
+
+
+def _related(memory: Memory) -> Text:
+    state = "" if memory.state == "active" else f"{memory.state} "
+    return Text.assemble(id_text(memory.id), " ", (state, "yellow"), memory_text(memory))
+
+
+def _write(write: Write) -> Text:
+    what = Text.assemble((f"@{write.number} ", "dim"), write.op, " ", id_text(write.id or ""))
+    return dotted(what, spoken_write_time(write), write.author, write.reason)
+
+
+def _section(title: str, entries: Sequence[RenderableType]) -> list[RenderableType]:
+    if not entries:
+        return []
+    more = len(entries) - _MOST_LISTED
+    rest = [Text(f"… and {more:,} more", "dim")] if more > 0 else []
+    return ["", Text.assemble(heading(title), (f" {len(entries):,}", "dim")), *entries[:_MOST_LISTED], *rest]

@@ -1,0 +1,163 @@
+"""A list that draws only the lines on screen, so that a million rows cost what twenty do."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from rich.segment import Segment
+from rich.text import Text
+from textual import events
+from textual.binding import Binding
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from mnemoscope.kernel.errors import MnemoscopeError
+from mnemoscope.screens.widgets.text import empty_state, fit, line
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+_PAGE = 32
+_PAGES_KEPT = 16
+_GUTTER = 2
+
+
+class Items(Protocol[T_co]):
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> T_co: ...
+
+
+class Paged(Generic[T]):
+    """Items that are read a page at a time, as in `Paged(len(rows), lambda part: view.memories(rows[part]))`."""
+
+    def __init__(self, length: int, read: Callable[[slice], Sequence[T]]) -> None:
+        self._length = length
+        self._read = read
+        self._pages: dict[int, Sequence[T]] = {}
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, index: int, /) -> T:
+        number, place = divmod(index, _PAGE)
+        if number not in self._pages:
+            if len(self._pages) >= _PAGES_KEPT:
+                self._pages.clear()
+            self._pages[number] = self._read(slice(number * _PAGE, (number + 1) * _PAGE))
+        return self._pages[number][place]
+
+    def read_around(self, index: int, reach: int) -> None:
+        """From a job, so that painting has nothing left to read."""
+        for near in range(max(index - reach, 0), min(index + reach + 1, self._length)):
+            self[near]
+
+
+class VirtualList(ScrollView, Generic[T], can_focus=True):
+    BINDINGS = [
+        Binding("up,k", "step(-1)", show=False),
+        Binding("down,j", "step(1)", show=False),
+        Binding("pageup", "page(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False),
+        Binding("home", "first", show=False),
+        Binding("end", "last", show=False),
+    ]
+    COMPONENT_CLASSES = {"virtual-list--cursor"}
+
+    @dataclass
+    class Highlighted(Message):
+        """The user moved the cursor. `show` and `move_to` do not send this."""
+
+        source: "VirtualList[Any]"
+        item: Any
+        index: int
+
+        @property
+        def control(self) -> "VirtualList[Any]":
+            return self.source
+
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, type(self)) and message.source is self.source
+
+    def __init__(self, draw: Callable[[T, int], Text], *, id: str | None = None) -> None:
+        """`draw` is given an item and the width that it may fill."""
+        super().__init__(id=id)
+        self._draw = draw
+        self.items: Items[T] = ()
+        self.cursor = 0
+        self._empty = Text()
+
+    @property
+    def current(self) -> T | None:
+        return self.items[self.cursor] if len(self.items) else None
+
+    def show(self, items: Items[T], cursor: int | None = None, *, empty: tuple[str, str] = ("", "")) -> None:
+        """The cursor stays in place unless given. `empty` says why there are no items, and what to do."""
+        self.items, self._empty = items, empty_state(*empty)
+        self.virtual_size = Size(0, len(items))
+        self.move_to(self.cursor if cursor is None else cursor)
+
+    def move_to(self, index: int) -> None:
+        self.cursor = max(min(index, len(self.items) - 1), 0)
+        self._reveal_cursor()
+        self.refresh()
+
+    def _reveal_cursor(self) -> None:
+        if height := self.size.height:
+            top = max(min(self.scroll_offset.y, self.cursor), self.cursor - height + 1)
+            self.scroll_to(y=min(top, self.max_scroll_y), animate=False, immediate=True, force=True)
+
+    def on_resize(self) -> None:
+        self._reveal_cursor()
+
+    def on_focus(self) -> None:
+        self.refresh()
+
+    def on_blur(self) -> None:
+        self.refresh()
+
+    def _user_moves_to(self, index: int) -> None:
+        self.move_to(index)
+        if len(self.items):
+            self.post_message(self.Highlighted(self, self.current, self.cursor))
+
+    def action_step(self, by: int) -> None:
+        self._user_moves_to(self.cursor + by)
+
+    def action_page(self, by: int) -> None:
+        self._user_moves_to(self.cursor + by * max(self.size.height - 1, 1))
+
+    def action_first(self) -> None:
+        self._user_moves_to(0)
+
+    def action_last(self) -> None:
+        self._user_moves_to(len(self.items) - 1)
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and (index := self.scroll_offset.y + offset.y) < len(self.items):
+            self._user_moves_to(index)
+            if event.chain == 2:
+                self.app.simulate_key("enter")
+
+    def render_line(self, y: int) -> Strip:
+        width, index, style = self.scrollable_content_region.width, self.scroll_offset.y + y, self.rich_style
+        if not len(self.items):
+            lines = self._empty.wrap(self.app.console, max(width - 4, 1), justify="center")
+            place = y - max(self.size.height - len(lines), 0) // 2
+            text = Text("  ") + lines[place] if 0 <= place < len(lines) else Text()
+        elif index >= len(self.items):
+            text = Text()
+        else:
+            on_cursor = index == self.cursor
+            style = self.get_component_rich_style("virtual-list--cursor") if on_cursor else style
+            text = Text.assemble(("▌", "blue") if on_cursor else " ", self._row(index, width - _GUTTER))
+        segments = Text.assemble(fit(text, width)).render(self.app.console)
+        return Strip(Segment.apply_style(segments, style))
+
+    def _row(self, index: int, width: int) -> Text:
+        try:
+            return fit(self._draw(self.items[index], width), width)
+        except MnemoscopeError as error:
+            return line(error.message, "red")

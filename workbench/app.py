@@ -1,0 +1,293 @@
+"""The workbench: a header, six panes over one shared bench, and a key bar."""
+
+import os
+import traceback
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.binding import Binding
+from textual.containers import Container
+from textual.screen import Screen
+from textual.widget import Widget
+
+from mnemoscope.kernel.errors import MnemoscopeError
+from mnemoscope.kernel.text.display import visible
+from mnemoscope.screens.bench import Bench, Changed
+from mnemoscope.screens.jobs import Job, Jobs
+from mnemoscope.screens.panes import PANES, pane_class
+from mnemoscope.screens.widgets.layout import Empty
+from mnemoscope.workbench.shell import theme
+from mnemoscope.workbench.shell.bars import KeyBar, StoreHeader
+from mnemoscope.workbench.shell.loading import Request, has_news, load
+
+if TYPE_CHECKING:
+    from mnemoscope.screens.pane import Pane
+
+FOLLOW_SECONDS = 1.0
+
+
+class _MainScreen(Screen[None]):
+    AUTO_FOCUS = ""
+
+    @property
+    def focus_chain(self) -> list[Widget]:
+        """A pane holds the focus only when nothing in it can, so Tab passes it by."""
+        return [widget for widget in super().focus_chain if widget.id not in PANES]
+
+
+class Workbench(App[MnemoscopeError]):
+    """Its result is the error, if the store that it was started on could not be opened."""
+
+    TITLE = "Mnemoscope"
+    CSS_PATH = Path(__file__).parent / "shell" / "workbench.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
+    BINDINGS = [
+        *(
+            Binding(str(key), f"pane('{name}')", show=False, tooltip=f"{name.title()}: {purpose.lower()}")
+            for key, (name, purpose) in enumerate(PANES.items(), 1)
+        ),
+        Binding("question_mark", "help", show=False, tooltip="Explain this pane and its keys"),
+        Binding(
+            "i", "about", show=False, tooltip="About this store: what its format proves, and any warnings"
+        ),
+        Binding("ctrl+p", "command_palette", show=False, priority=True, tooltip="Find any action by name"),
+        Binding("ctrl+y", "copy", show=False, tooltip="Copy the selection, over SSH too"),
+        Binding("ctrl+r", "refresh", show=False, tooltip="Refresh: read the store again"),
+        Binding("ctrl+o", "pick", show=False, tooltip="Open another store"),
+        Binding("ctrl+t", "switch_theme", show=False, tooltip="Switch between the dark and light themes"),
+        Binding("escape", "leave", show=False, tooltip="Leave a field or dialog, or cancel long work"),
+        Binding("q,ctrl+c", "quit", show=False, key_display="q", tooltip="Quit"),
+    ]
+
+    def __init__(self, request: Request | None = None, pane: str = "timeline") -> None:
+        """With no request, it offers the samples and a file picker."""
+        super().__init__()
+        self.jobs = Jobs(self)
+        self.bench: Bench | None = None
+        self.request = request
+        self.pane_name = pane
+        self.header = StoreHeader()
+        self.key_bar = KeyBar(self.jobs)
+        self._stage = Container(Empty(), id="panes")
+        self._panes: dict[str, Pane] = {}
+        self.register_theme(theme.DARK)
+        self.register_theme(theme.LIGHT)
+        self.set_reactive(App.ansi_theme_dark, theme.DARK_ANSI)
+        self.set_reactive(App.ansi_theme_light, theme.LIGHT_ANSI)
+        self.theme = (theme.LIGHT if "light" in os.environ.get("TEXTUAL_THEME", "") else theme.DARK).name
+
+    @property
+    def pane(self) -> "Pane | None":
+        """The one on show; None until a store is open."""
+        return self._panes.get(self.pane_name)
+
+    def get_default_screen(self) -> Screen[None]:
+        return _MainScreen(id="_default")
+
+    def compose(self) -> ComposeResult:
+        yield self.header
+        yield self._stage
+        yield self.key_bar
+
+    def on_mount(self) -> None:
+        if self.request:
+            self._stage.query_one(Empty).explain(f"Opening {self.request.path.name}…")
+        self.watch(self.screen, "focused", self._keep_focus, init=False)
+        self.set_interval(FOLLOW_SECONDS, self.follow)
+
+    def on_ready(self) -> None:
+        """The first frame is out."""
+        if self.request:
+            self.open(self.request)
+        else:
+            self.action_pick()
+
+    def on_unmount(self) -> None:
+        if self.bench:
+            self.bench.store.close()
+
+    def open(self, request: Request, pane: str | None = None, selected: str | None = None) -> None:
+        """Swap the store. The one on show stays until the other is read, and if that fails."""
+        name = pane or self.pane_name
+
+        def read(job: Job) -> tuple[Bench, tuple[str, ...]]:
+            loaded = load(request, job.progress)
+            pane_class(name)
+            return loaded
+
+        def opened(loaded: tuple[Bench, tuple[str, ...]]) -> None:
+            bench, understood = loaded
+            bench.selected = selected
+            self.call_next(self._take_up, bench, request, name)
+            for echo in understood:
+                self.notify(visible(echo), markup=False)
+
+        def failed(error: MnemoscopeError) -> None:
+            if self.bench is None and request is self.request:
+                self.exit(error)
+            else:
+                self.fail(error)
+
+        def cancelled() -> None:
+            if self.bench is None:
+                self._stage.query_one(Empty).explain(
+                    "No store is open.", "Press ctrl+o to choose one, or q to quit."
+                )
+
+        self.jobs.start(Job(self, "open", read, opened, failed, f"Reading {request.path.name}", cancelled))
+
+    async def _take_up(self, bench: Bench, request: Request, pane: str) -> None:
+        self.jobs.cancel(self.header)
+        for old_pane in self._panes.values():
+            self.jobs.cancel(old_pane)
+        previous, self._panes = self.bench, {}
+        with self.batch_update():
+            await self._stage.remove_children()
+            self.bench, self.request, bench.listener = bench, request, self._changed
+            self.header.bench, self.header.outdated = bench, False
+            self._changed(Changed.ALL)
+            await self.show_pane(pane)
+        if previous:
+            previous.store.close()
+        self.opened_store()
+
+    def opened_store(self) -> None:
+        """For subclasses: a store has been opened, and its first pane is on show."""
+
+    async def show_pane(self, name: str) -> "Pane | None":
+        self.pane_name = self.header.pane = name
+        if self.bench is None:
+            return None
+        with self.batch_update():
+            if name not in self._panes:
+                pane = pane_class(name)(self.bench, self.jobs, name)
+                await self._stage.mount(pane)
+                self._panes[name] = pane
+            for other, pane in self._panes.items():
+                pane.display = other == name
+        pane = self._panes[name]
+        pane.note(Changed.NOTHING)
+        pane.screen.set_focus(pane.home())
+        self.header.refresh()
+        return pane
+
+    def _changed(self, changed: Changed) -> None:
+        for pane in self._panes.values():
+            pane.note(changed)
+        if (bench := self.bench) and changed & Changed.VIEW:
+            self.header.refresh()
+            self.jobs.start(
+                Job(
+                    self.header,
+                    "caveats",
+                    lambda _: bench.opened.caveats(bench.view()),
+                    self._warn,
+                    self.fail,
+                )
+            )
+
+    def _warn(self, caveats: list[str]) -> None:
+        if caveats != self.header.caveats:
+            self.header.caveats = caveats
+            self.header.refresh()
+
+    def _keep_focus(self, focused: Widget | None) -> None:
+        """With no focus, the pane's keys would be dead."""
+        if focused is None and self.pane and self.app_focus:
+            self.pane.focus()
+
+    def follow(self) -> None:
+        """Take in a native store's new writes. Evidence is only flagged: reading it again may take long."""
+        if not (bench := self.bench) or self.header.outdated:
+            return
+
+        def looked(news: bool) -> None:
+            if news and bench.opened.native:
+                bench.take_in_writes()
+            elif news:
+                self._flag_outdated()
+
+        self.jobs.start(Job(self.header, "follow", lambda _: has_news(bench), looked, self._flag_outdated))
+
+    def _flag_outdated(self, error: MnemoscopeError | None = None) -> None:
+        """If following failed, refreshing will say why."""
+        self.header.outdated = True
+        self.header.refresh()
+
+    def fail(self, error: MnemoscopeError) -> None:
+        from mnemoscope.screens.widgets.dialogs import Notice
+
+        Notice.of_error(error).show_once(self)
+
+    async def on_pane_go(self, message: "Pane.Go") -> None:
+        await self.show_pane(message.pane)
+
+    async def action_pane(self, name: str) -> None:
+        await self.show_pane(name)
+
+    def action_leave(self) -> None:
+        job = next((job for job in reversed(self.jobs.labelled()) if job.on_cancel), None)
+        if job and job.on_cancel:
+            self.jobs.cancel(job.owner, job.name)
+            job.on_cancel()
+        elif self.pane:
+            self.pane.focus()
+
+    def action_refresh(self) -> None:
+        if not (self.bench and self.request):
+            return
+        if self.header.outdated or (self.bench.opened.is_outdated() and not self.bench.opened.native):
+            position = self.bench.position
+            again = replace(
+                self.request, known_at=position.known_at, as_of=position.as_of, scope=self.bench.scope
+            )
+            self.open(again, selected=self.bench.selected)
+        else:
+            self.follow()
+            self.notify("Up to date with the file.")
+
+    def action_copy(self) -> None:
+        from mnemoscope.screens.widgets.dialogs import copy
+
+        if text := self.screen.get_selected_text() or (self.pane and self.pane.copied()):
+            copy(self, visible(text))
+        else:
+            self.notify("Nothing is selected, so nothing was copied.")
+
+    def action_switch_theme(self) -> None:
+        self.theme = (theme.LIGHT if self.current_theme.dark else theme.DARK).name
+
+    def action_help(self) -> None:
+        from mnemoscope.workbench.shell.explaining import help_notice
+
+        self.push_screen(help_notice(self))
+
+    def action_about(self) -> None:
+        from mnemoscope.workbench.shell.explaining import about_notice
+
+        if self.bench:
+            self.push_screen(about_notice(self.bench, self.header.caveats))
+
+    def action_pick(self) -> None:
+        from mnemoscope.workbench.shell.picker import offer_stores
+
+        offer_stores(self)
+
+    def action_command_palette(self) -> None:
+        from mnemoscope.workbench.shell.palette import open_palette
+
+        open_palette(self)
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual's own report prints local variables, which here are memories."""
+        self._return_code = 1
+        if self._exception is None:
+            self._exception: Any = error
+            self._exception_event.set()
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        self.panic(
+            Text(f"{frames}Mnemoscope hit a fault of its own ({type(error).__name__}). Please report it.")
+        )

@@ -1,0 +1,60 @@
+"""Opening a store for the workbench. All of it runs in a job, the imports included."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from mnemoscope.kernel.model import EVERY_SCOPE, Progress, Scope, When
+from mnemoscope.screens.bench import Bench
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Which store to open, how, and at which cut."""
+
+    path: Path
+    write: bool = False
+    known_at: When = None
+    as_of: When = None
+    scope: Scope = EVERY_SCOPE
+    source_tz: str | None = None
+    table: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+
+def load(request: Request, progress: Progress | None = None) -> tuple[Bench, tuple[str, ...]]:
+    """The bench, and how any typed times were understood."""
+    from mnemoscope.kernel.store import Store
+
+    store = Store.open(
+        request.path,
+        write=request.write,
+        create=False,
+        source_tz=request.source_tz,
+        table=request.table,
+        columns=request.columns,
+        progress=progress,
+    )
+    try:
+        bench = Bench(store, request.scope)
+        cut = store.cut(as_of=request.as_of, known_at=request.known_at)
+        known_at: datetime | str | None = cut.known_at if request.known_at else None
+        if isinstance(request.known_at, str) and request.known_at.lstrip().startswith("@"):
+            known_at = f"@{cut.write}"
+        bench.move(known_at, cut.as_of if request.as_of else None)
+        bench.view()
+    except BaseException:
+        store.close()
+        raise
+    return bench, cut.understood
+
+
+def has_news(bench: Bench) -> bool:
+    """Whether another process has written. A native store's new writes are readable once this returns."""
+    opened = bench.opened
+    if not opened.native:
+        return opened.is_outdated()
+    opened.follow()
+    opened.history.index()
+    return opened.history.log.last() != bench.last_write
