@@ -74,10 +74,7 @@ class Capture:
     @cached_property
     def head(self) -> str:
         """The start of a text file, to tell its format by. Empty for a folder or a database."""
-        if self.sqlite or not self.path.is_file():
-            return ""
-        with self.path.open(encoding=_encoding(self.path), errors="replace") as file:
-            return file.read(_HEAD_CHARS).lstrip("\ufeff")
+        return "" if self.sqlite or not self.path.is_file() else head_of(self.path)
 
     def lines(self, path: Path | None = None, *, limit: int = MAX_LINE_CHARS) -> Iterator[str]:
         """The lines of this text file, or of one in this folder, in any common encoding and line ending."""
@@ -169,15 +166,23 @@ def _zone(name: str | None) -> tzinfo | None:
         raise invalid(f"{name!r} is not a time zone. Give one like Europe/Oslo, UTC or +02:00.") from None
 
 
+def head_of(path: Path) -> str:
+    with path.open(encoding=_encoding(path), errors="replace") as file:
+        return file.read(_HEAD_CHARS).lstrip("\ufeff")
+
+
 def _encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        return encoding_of(file.read(_SAMPLE_BYTES))
+
+
+def encoding_of(content: bytes) -> str:
     from charset_normalizer import from_bytes  # A native store never needs it.
 
-    with path.open("rb") as file:
-        # The sample, or the file, may have been cut inside a character.
-        sample = file.read(_SAMPLE_BYTES).rstrip(bytes(range(128, 256)))
+    whole_characters = content.rstrip(bytes(range(128, 256)))
     # One step of one byte: choose by what decodes, since memories need not look like any language.
     match = from_bytes(
-        sample[: len(sample) & ~1],
+        whole_characters[: len(whole_characters) & ~1],
         steps=1,
         chunk_size=1,
         cp_isolation=["utf_8", "utf_16", "cp1252"],

@@ -1,11 +1,14 @@
 """Mnemoscope's own event log: JSON Lines, one write a line."""
 
-import json
 from collections.abc import Iterator
-from datetime import datetime
+from difflib import get_close_matches
+from functools import partial
 
-from mnemoscope.kernel.events import Event, event_from_json
+from mnemoscope.kernel.errors import MnemoscopeError
+from mnemoscope.kernel.events import LOG_FIELDS, OPS, Event, event_from_json
+from mnemoscope.kernel.formats import column_names, json_files
 from mnemoscope.kernel.formats.capture import Capture
+from mnemoscope.kernel.formats.json_files import Fields
 from mnemoscope.kernel.formats.reader import Profile, Reading
 
 PROFILE = Profile(
@@ -15,20 +18,66 @@ PROFILE = Profile(
     unknown=("whether the log was edited", "how the agent ranked memories"),
 )
 
+_UNKNOWN_KEYS_LISTED = 20
+
 
 def detect(capture: Capture) -> bool:
-    if capture.sqlite or not capture.path.is_file():
-        return False
-    with capture.path.open("rb") as file:
-        return file.read(1) == b"{"
+    """Lines without an op are a log too, unless other programs' names show that they are an export."""
+    lines = json_files.first_objects(capture)
+    if any(is_write(line) for line in lines):
+        return True
+    keys = {column_names.plain(key) for line in lines for key in line}
+    return bool(keys & {"op", "text"}) and not any(map(column_names.is_known, keys - LOG_FIELDS))
+
+
+def is_write(line: Fields) -> bool:
+    return any(column_names.plain(key) == "op" and str(op).lower() in OPS for key, op in line.items())
 
 
 def read(capture: Capture) -> Reading:
-    return Reading(PROFILE, _events(capture))
+    return Reading(PROFILE, events(capture, json_files.objects(capture)))
 
 
-def _events(capture: Capture) -> Iterator[Event]:
-    with capture.path.open(encoding="utf-8") as file:
-        for number, line in enumerate(file, 1):
-            if line.strip():
-                yield event_from_json(json.loads(line), datetime.fromisoformat, f"line {number}")
+def events(capture: Capture, lines: Iterator[tuple[str, Fields]]) -> Iterator[Event]:
+    unknown: set[str] = set()
+    for origin, line in lines:
+        if not LOG_FIELDS.issuperset(line):
+            line = _with_our_keys(capture, line, origin, unknown)
+        read_time = partial(capture.time, origin=origin)
+        try:
+            event = event_from_json(line, read_time, origin)
+        except MnemoscopeError:
+            readable = {
+                key: value for key, value in line.items() if _is_readable(capture, key, value, origin)
+            }
+            if "op" in line and "op" not in readable:
+                continue
+            event = event_from_json(readable, read_time, origin)
+        yield event if event.op in OPS else event._replace(op=event.op.strip().lower())
+
+
+def _with_our_keys(capture: Capture, line: Fields, origin: str, unknown: set[str]) -> Fields:
+    """Mends the case of keys, and reports each key that means nothing here once."""
+    ours = {}
+    for key, value in line.items():
+        name = column_names.plain(key)
+        if name in LOG_FIELDS and (name == key or name not in line):
+            ours[name] = value
+        elif key not in unknown and len(unknown) < _UNKNOWN_KEYS_LISTED:
+            unknown.add(key)
+            hint = "".join(
+                f" Did you mean `{near}`?" for near in get_close_matches(name, LOG_FIELDS, 1, 0.75)
+            )
+            capture.warn(f"{origin}: The key {key[:60]!r} is unknown, and is ignored on every line.{hint}")
+    return ours
+
+
+def _is_readable(capture: Capture, key: str, value: object, origin: str) -> bool:
+    try:
+        event_from_json({key: value}, lambda _: None)
+    except MnemoscopeError as error:
+        capture.damaged(
+            f"{origin}: {error.message}", f"The {'line' if key == 'op' else 'field'} was left out."
+        )
+        return False
+    return True

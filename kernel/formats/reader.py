@@ -1,7 +1,7 @@
 """What a reader is: it detects a format, yields its events, and says what the format can prove."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from mnemoscope.kernel.events import Event
@@ -24,6 +24,16 @@ class Profile:
     records: tuple[str, ...] = ()
     inferred: tuple[str, ...] = ()
     unknown: tuple[str, ...] = ()
+    #: False where an id is only a position, so that another copy of the store may number differently.
+    stable_ids: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Flaw:
+    """A fault in the files that no event can carry, such as a dead link in an index."""
+
+    message: str
+    ids: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +42,8 @@ class Reading:
     #: In the order of writing. May be lazy; it is consumed once, while the capture is open.
     events: Iterable[Event]
     ranking: OwnRanking | None = None
+    #: For each audit check that the reader made itself (`broken_link`, `unloaded_index`), what it found.
+    flaws: Mapping[str, Sequence[Flaw]] = field(default_factory=dict)
 
 
 class Reader(Protocol):

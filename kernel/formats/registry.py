@@ -1,17 +1,45 @@
 """Choosing the reader for a file, by its content."""
 
+from collections.abc import Iterator
+from importlib import import_module
+from typing import cast
+
 from mnemoscope.kernel.errors import MnemoscopeError
-from mnemoscope.kernel.formats import event_log
+from mnemoscope.kernel.formats import plugins
 from mnemoscope.kernel.formats.capture import Capture
 from mnemoscope.kernel.formats.reader import Reader, Reading
 
-READERS: list[Reader] = [event_log]
+#: Modules of this package, loaded as they are tried.
+_DATABASES = ("mem0", "dsh_mneme", "cairn", "langgraph")
+_NAMED = ("mcp_memory",)
+#: These accept files of many programs, so an installed reader is asked before them.
+_OPEN_ENDED = ("event_log", "markdown", "general")
 
 
 def read(capture: Capture) -> Reading:
-    for reader in READERS:
+    for reader in _readers(capture):
         if reader.detect(capture):
             return reader.read(capture)
-    raise MnemoscopeError(
-        "unknown_format", f"{capture.path} is not a memory store of a known format. See docs/formats.md."
+    if capture.path.is_dir():
+        hint = "Name a store's file, or a folder with MEMORY.md or memory/ in it."
+    elif capture.head.strip():
+        hint = "It is not SQLite, JSON, JSON Lines, CSV with a header row, or Markdown."
+    else:
+        hint = "It is blank."
+    message = " ".join(
+        [f"{capture.path} is not a memory store of a known format.", hint, *capture.warnings[:1]]
     )
+    raise MnemoscopeError("unknown_format", message)
+
+
+def _readers(capture: Capture) -> Iterator[Reader]:
+    if capture.options.table or capture.options.columns:
+        yield from plugins.installed()
+        yield from _own(("general",))
+    yield from _own(_NAMED if capture.head else _DATABASES)
+    yield from plugins.installed()
+    yield from _own(_OPEN_ENDED)
+
+
+def _own(names: tuple[str, ...]) -> Iterator[Reader]:
+    return (cast(Reader, import_module(f"{__package__}.{name}")) for name in names)

@@ -32,6 +32,8 @@ def parse(value: object, date_order: Callable[[], DateOrder | None]) -> datetime
     except ValueError:
         if text.lower() in _BLANKS:
             return None
+    if re.match(r"\d{4}[/.-](?:1[3-9]|[2-9]\d)[/.-]", text):
+        raise ValueError("has no such month")
     return _from_words(text, _order_of(text, date_order))
 
 
