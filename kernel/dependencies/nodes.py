@@ -1,0 +1,160 @@
+"""Memories as the dependency logic needs them: wordings, edges and decisions at a cut, read on demand."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from mnemoscope.kernel.ledger.view import View
+from mnemoscope.kernel.model import STATES, TRUSTS
+from mnemoscope.kernel.text.times import to_micros
+
+#: A memory may rest on those of a lower or the same level.
+STATEMENT, INSTRUCTION, DECISION, PROCEDURE, SKILL = range(5)
+_LEVELS = {"decision": DECISION, "procedure": PROCEDURE, "skill": SKILL}
+
+# Most other systems call everything a fact, so the wording has to tell a runbook from what it rests on.
+_INSTRUCTION = re.compile(
+    r"""(?:^|[.:;,!)]\s+|\n\W*)(?:to|when|whenever|before|if|always|never|first|then|please|don't|do\ not|use|run
+    |open|keep|allow|stop|wait|set(?!\ to)|make|connect|call|ask|pass|tunnel|ssh|verify|ensure|pick|choose|put)\s
+    |\b(?:runbook|playbook|checklist|procedure|how\ to)\b|[请請先]|步骤|手册|ください|세요""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_REVISIONS = """
+    SELECT r.row, r.revision, r.write, r.base, w.op, r.valid_from, CAST(r.text AS TEXT), m.id, k.label,
+           s.workspace, s.agent, s.shared
+    FROM revisions r JOIN writes w ON w.row = r.write JOIN memories m ON m.row = r.memory
+    JOIN scopes s ON s.row = r.scope JOIN labels k ON k.row = r.kind
+    WHERE r.memory = ? AND r.row < ? ORDER BY r.row
+"""
+_RETIREMENTS = """
+    SELECT cause FROM marks m WHERE memory = :memory AND mark = 'retired' AND target >= :row AND write <= :write
+    AND coalesce(since, :as_of) <= :as_of AND NOT EXISTS (
+        SELECT 1 FROM marks WHERE memory = :memory AND mark = 'lifted' AND target = m.row AND write <= :write)
+"""
+
+
+class Wording(NamedTuple):
+    """What a memory said from one correction to the next."""
+
+    #: The write that began it, and its last revision and text.
+    write: int
+    revision: int
+    text: str
+
+
+class Owner(NamedTuple):
+    workspace: str
+    agent: str
+    shared: bool
+
+    def may_rest_on(self, other: "Owner") -> bool:
+        """Only on what everyone who sees this memory also sees."""
+        return self.workspace == other.workspace and (other.shared or self == other)
+
+
+def level_of(kind: str, text: str) -> int:
+    return _LEVELS.get(kind) or (INSTRUCTION if _INSTRUCTION.search(text) else STATEMENT)
+
+
+class Node:
+    def __init__(self, view: View, number: int, row: int, wordings: list[Wording], *rest: str) -> None:
+        self._view = view
+        self.number = number
+        self.row = row
+        #: Oldest first, without those that were undone or are not yet valid.
+        self.wordings = wordings
+        self.id, self.kind, workspace, agent, shared = rest
+        self.owner = Owner(workspace, agent, bool(shared))
+        self.text = wordings[-1].text
+        self.born = wordings[0].write
+        self.worded = wordings[-1].write
+        self.state: str = STATES[view.masks.states[row]]
+        self.trust: str = TRUSTS[view.masks.trusts[row]]
+
+    @cached_property
+    def level(self) -> int:
+        return level_of(self.kind, self.text)
+
+    @cached_property
+    def declared(self) -> list[int]:
+        sql = "SELECT target FROM links WHERE revision = ? AND relation = 'depends_on' ORDER BY row"
+        return [target for (target,) in self._view.db.all(sql, (self.row,))]
+
+    @cached_property
+    def decisions(self) -> dict[int, tuple[str, int]]:
+        """For each reviewed premise, the standing decision and its write."""
+        sql = "SELECT premise, decision, write FROM reviews WHERE dependent = ? AND write <= ? ORDER BY row"
+        latest = {p: (d, w) for p, d, w in self._view.db.all(sql, (self.number, self._view.cut.write))}
+        return {premise: decided for premise, decided in latest.items() if decided[0] != "reopen"}
+
+    @cached_property
+    def premises(self) -> list[int]:
+        """Declared or accepted."""
+        return self.declared + [p for p, (decision, _) in self.decisions.items() if decision == "accept"]
+
+    @cached_property
+    def retirements(self) -> list[int]:
+        """The corrections because of which it is retired."""
+        if self.state == "active":
+            return []
+        cut = self._view.cut
+        at = {"memory": self.number, "row": self.row, "write": cut.write, "as_of": to_micros(cut.as_of)}
+        return [cause for (cause,) in self._view.db.all(_RETIREMENTS, at)]
+
+    def changes_after(self, write: int) -> list[int]:
+        """The writes that have corrected or retired it since then, oldest first."""
+        changes = {wording.write for wording in self.wordings[1:]}.union(self.retirements)
+        return sorted(change for change in changes if change > write)
+
+
+class Nodes:
+    """Reads past the view's scope and bans: a forgotten premise has changed all the same."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._as_of = to_micros(view.cut.as_of)
+        self._read: dict[int, Node | None] = {}
+        self._memories = view.masks.column("memory")
+
+    def get(self, number: int) -> Node | None:
+        """None if it has no valid revision at the cut."""
+        if number not in self._read:
+            self._read[number] = self._load(number)
+        return self._read[number]
+
+    def each(self, numbers: Iterable[int]) -> list[Node]:
+        return [node for number in numbers if (node := self.get(number))]
+
+    def at(self, row: int) -> Node | None:
+        return self.get(int(self._memories[row]))
+
+    def named(self, memory_id: str) -> Node | None:
+        return self.get(self.view.db.value("SELECT row FROM memories WHERE id = ?", (memory_id,)) or 0)
+
+    def above(self, node: Node, premises: Callable[[Node], list[int]]) -> set[int]:
+        """Every memory that is reached by following `premises` upward."""
+        found: set[int] = set()
+        front = [node]
+        while front:
+            fresh = set(premises(front.pop())) - found
+            found |= fresh
+            front += self.each(fresh)
+        return found
+
+    def _load(self, number: int) -> Node | None:
+        after: dict[int, list[Wording]] = {}
+        wordings: list[Wording] = []
+        current = None
+        for row, revision, write, base, op, begins, text, *rest in self.view.db.all(
+            _REVISIONS, (number, self.view.masks.size)
+        ):
+            earlier = after.get(base, wordings) if op == "revert" else wordings
+            if op == "correct" or not earlier:
+                wordings = [*earlier, Wording(write, revision, text or "")]
+            else:
+                wordings = [*earlier[:-1], Wording(earlier[-1].write, revision, text or "")]
+            after[row] = wordings
+            if begins is None or begins <= self._as_of:
+                current = (row, rest)
+        return Node(self.view, number, current[0], after[current[0]], *current[1]) if current else None
