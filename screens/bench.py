@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Flag, auto
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from mnemoscope.kernel.model import EVERY_SCOPE, Cut, Scope
+from mnemoscope.kernel.model import EVERY_SCOPE, Cut, Scope, When
 
 if TYPE_CHECKING:
     from mnemoscope.kernel.formats.opening import OpenedStore
@@ -35,6 +35,13 @@ class Position:
     #: None follows `known_at`.
     as_of: datetime | None = None
 
+    @classmethod
+    def of(cls, cut: Cut, known_at: When, as_of: When) -> "Position":
+        """Fixes what was typed at the cut that it gave, so that "an hour ago" does not drift."""
+        by_number = isinstance(known_at, str) and known_at.lstrip().startswith("@")
+        known = f"@{cut.write}" if by_number else cut.known_at
+        return cls(known if known_at else None, cut.as_of if as_of else None)
+
 
 class Bench:
     """Change it only from the thread that paints. Its listener is told at once."""
@@ -56,6 +63,12 @@ class Bench:
         """Whether the cut keeps up with new writes."""
         return self.position.known_at is None
 
+    @property
+    def read_options(self) -> dict[str, Any]:
+        """For Store.open, to read a copy of this store the same way."""
+        options = self.opened.options
+        return {"source_tz": options.source_tz, "table": options.table, "columns": options.columns}
+
     def view(self) -> "View":
         """Cheap: its masks are worked out on first use, which belongs in a job."""
         return self.opened.history.view(self.cut, self.scope)
@@ -67,7 +80,9 @@ class Bench:
             self.listener(Changed.CUT)
 
     def move_to_write(self, number: int) -> None:
-        self.move(None if number >= self.last_write else f"@{max(number, 0)}")
+        """A format with no history has no past to move to."""
+        if self.opened.profile.history != "none":
+            self.move(None if number >= self.last_write else f"@{max(number, 0)}")
 
     def select(self, memory_id: str | None) -> None:
         if memory_id != self.selected:

@@ -69,6 +69,9 @@ class Pane(Widget, can_focus=True):
         lists = (w for w in self.query(VirtualList) if all(node.display for node in w.ancestors_with_self))
         return next(lists, self)
 
+    def back(self) -> None:
+        """Escape was pressed with nothing to cancel and no field to leave."""
+
     def note(self, changed: Changed) -> None:
         """Changes that come faster than they can be drawn are merged."""
         self._missed |= changed
@@ -130,7 +133,14 @@ class Pane(Widget, can_focus=True):
             return False
         return True
 
-    def write(self, job: Callable[[], T], then: Callable[[T], object], *, label: str = "Writing") -> None:
+    def write(
+        self,
+        job: Callable[[], T],
+        then: Callable[[T], object],
+        *,
+        label: str = "Writing",
+        failed: Failed | None = None,
+    ) -> None:
         """Run a job that writes, and have every pane show the present that results."""
 
         def written(result: T) -> None:
@@ -139,7 +149,7 @@ class Pane(Widget, can_focus=True):
 
         if self.may_write():
             # A name of its own: one write must never supersede another.
-            self.work(job, written, name=f"write {id(written)}", label=label)
+            self.work(job, written, name=f"write {id(written)}", label=label, failed=failed)
 
     def show_own_write(self) -> None:
         self.bench.move()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 from textual.app import App, ComposeResult
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.screen import Screen
 from textual.widget import Widget
@@ -84,6 +84,11 @@ class Workbench(App[MnemoscopeError]):
         """The one on show; None until a store is open."""
         return self._panes.get(self.pane_name)
 
+    @staticmethod
+    def key_bindings() -> list[BindingType]:
+        """The shell's own, whatever a subclass adds."""
+        return Workbench.BINDINGS
+
     def get_default_screen(self) -> Screen[None]:
         return _MainScreen(id="_default")
 
@@ -103,6 +108,7 @@ class Workbench(App[MnemoscopeError]):
         if self.request:
             self.open(self.request)
         else:
+            self._say_no_store()
             self.action_pick()
 
     def on_unmount(self) -> None:
@@ -131,13 +137,14 @@ class Workbench(App[MnemoscopeError]):
             else:
                 self.fail(error)
 
-        def cancelled() -> None:
-            if self.bench is None:
-                self._stage.query_one(Empty).explain(
-                    "No store is open.", "Press ctrl+o to choose one, or q to quit."
-                )
+        label = f"Reading {request.path.name}"
+        self.jobs.start(Job(self, "open", read, opened, failed, label, on_cancel=self._say_no_store))
 
-        self.jobs.start(Job(self, "open", read, opened, failed, f"Reading {request.path.name}", cancelled))
+    def _say_no_store(self) -> None:
+        if self.bench is None:
+            self._stage.query_one(Empty).explain(
+                "No store is open.", "Press ctrl+o to choose one, or q to quit."
+            )
 
     async def _take_up(self, bench: Bench, request: Request, pane: str) -> None:
         self.jobs.cancel(self.header)
@@ -233,8 +240,10 @@ class Workbench(App[MnemoscopeError]):
         if job and job.on_cancel:
             self.jobs.cancel(job.owner, job.name)
             job.on_cancel()
+        elif self.pane and self.focused is self.pane.home():
+            self.pane.back()
         elif self.pane:
-            self.pane.focus()
+            self.pane.home().focus()
 
     def action_refresh(self) -> None:
         if not (self.bench and self.request):

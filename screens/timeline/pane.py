@@ -1,27 +1,291 @@
-"""The Timeline pane."""
+"""The Timeline pane: two scrubbers, the memories believed at their cut, and one of them in full."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Input
 
-from mnemoscope.kernel.model import Memory
-from mnemoscope.screens.bench import Changed
-from mnemoscope.screens.pane import Pane
+from mnemoscope.kernel.api.base import internals
+from mnemoscope.kernel.formats.opening import OpenedStore
+from mnemoscope.kernel.model import Cut
+from mnemoscope.kernel.store import Store
+from mnemoscope.kernel.text.display import one_line, short_id, shown_text
+from mnemoscope.screens import editing
+from mnemoscope.screens.bench import Changed, Position
+from mnemoscope.screens.jobs import Job
+from mnemoscope.screens.pane import CORRECT, WHY, Pane
+from mnemoscope.screens.timeline import clocks, rows
+from mnemoscope.screens.timeline.filtering import choose_filter, tally
+from mnemoscope.screens.timeline.frame import Asked, Frame
+from mnemoscope.screens.timeline.listing import Entry, Filters, Lister
+from mnemoscope.screens.timeline.scrubbers import Scrubbers
+from mnemoscope.screens.widgets.form import Field
 from mnemoscope.screens.widgets.layout import Detail, Split
-from mnemoscope.screens.widgets.memory_detail import memory_detail
-from mnemoscope.screens.widgets.text import memory_text
+from mnemoscope.screens.widgets.picker import Picker
+from mnemoscope.screens.widgets.search_bar import SearchBar
+from mnemoscope.screens.widgets.text import dotted
 from mnemoscope.screens.widgets.virtual_list import VirtualList
+
+_NEED_HISTORY = {"step", "days", "go_to", "other_clock", "mark", "on_timeline"}
 
 
 class TimelinePane(Pane):
+    ABOUT = (
+        "The memories believed at one cut, newest first. “Known at” is how much had been written; “as of” is "
+        "the time in the world that is asked about. Click or drag either scrubber; its bars count writes, or "
+        "the starts of validity. Every pane follows the cut. Signs: + written at this cut, ~ revised, ‖ held "
+        "because a premise changed, − out of service. A search matches every word, or an id, and takes "
+        "author:, source:, run: and id: prefixes."
+    )
+    BINDINGS = [
+        Binding("left", "step(-1)", "write", tooltip="Go back one write"),
+        Binding("right", "step(1)", "write", tooltip="Go forward one write"),
+        Binding(
+            "left_square_bracket,shift+left", "days(-1)", "day", key_display="[", tooltip="Go back one day"
+        ),
+        Binding(
+            "right_square_bracket,shift+right",
+            "days(1)",
+            "day",
+            key_display="]",
+            tooltip="Go forward one day",
+        ),
+        Binding("n", "now", "now", tooltip="Return both clocks to now"),
+        Binding("g", "go_to", "go to", tooltip="Go to a typed time, or to a write by its number"),
+        Binding("slash", "search", "search", tooltip="Search the list"),
+        Binding("f", "filter", "filter", tooltip="Filter by scope, kind, trust or state"),
+        Binding("m", "mark", "mark", tooltip="Mark this cut to diff against, or drop the mark"),
+        WHY,
+        Binding("d", "compare", "diff store", tooltip="Diff against another store, such as a backup"),
+        Binding("s", "other_clock", "other clock", tooltip="Switch the arrows between known at and as of"),
+        Binding("enter", "open", "open", tooltip="Read the selected memory in full"),
+        Binding("t", "on_timeline", "its write", tooltip="Move the cut to the selected memory's write"),
+        replace(CORRECT, show=False),
+        Binding("a", "edit('archive')", show=False, tooltip="Archive the selected memory (needs --write)"),
+        Binding("x", "edit('forget')", show=False, tooltip="Forget the selected memory (needs --write)"),
+        Binding("u", "edit('restore')", show=False, tooltip="Restore the selected memory (needs --write)"),
+    ]
+
+    filters = Filters()
+    _base: Cut | OpenedStore | None = None
+    _frame: Frame | None = None
+    #: The memory that the cursor follows through time. With none, it stays on the newest.
+    _wanted: str | None = None
+    #: Set while a memory that another pane selected has yet to be found.
+    _seeking = False
+    _id_width = 0
+
     def compose(self) -> ComposeResult:
-        self.rows = VirtualList[Memory](lambda memory, width: memory_text(memory))
-        yield Split(self.rows, Detail())
+        self._lister = Lister(self.opened)
+        self.scrubbers = Scrubbers(self.bench)
+        self.search = SearchBar("search: words, an id, author: source: run:")
+        self.rows = VirtualList[Entry](self._draw)
+        self.detail = Detail()
+        yield self.scrubbers
+        yield self.search
+        yield Split(self.rows, self.detail)
+
+    def on_unmount(self) -> None:
+        self._drop_base()
 
     def catch_up(self, changed: Changed) -> None:
-        view = self.bench.view()
-        if changed & Changed.VIEW:
-            self.work(lambda: view.memories(view.masks.visible), self.rows.show)
-        if selected := self.bench.selected:
-            self.work(lambda: memory_detail(view, selected), self.query_one(Detail).show, name="detail")
+        if changed & Changed.WRITES:
+            self.on_scrubbers_resized()
+        if changed & Changed.SELECTION and self.bench.selected not in (None, self._cursor_id()):
+            self._wanted, self._seeking = self.bench.selected, True
+            self._drop_base()
+        if changed & Changed.VIEW or self._seeking:
+            self._load()
+
+    def copied(self) -> str | None:
+        return f"{e.memory.id}: {shown_text(e.memory)}" if (e := self.rows.current) else None
+
+    def back(self) -> None:
+        if self.filters != Filters():
+            self._filter(Filters())
+        elif self._base:
+            self.compare_with(None)
+
+    def compare_with(self, base: Cut | OpenedStore | None) -> None:
+        self._drop_base()
+        self._base = base
+        self.rows.move_to(0)
+        self._load()
+
+    def _drop_base(self) -> None:
+        if isinstance(self._base, OpenedStore):
+            self._base.close()
+        self._base = None
+
+    def _cursor_id(self) -> str | None:
+        return entry.memory.id if (entry := self.rows.current) else None
+
+    def _draw(self, entry: Entry, width: int) -> Text:
+        self._id_width = max(self._id_width, rows.id_width(entry))
+        return rows.row(entry, width, self._id_width, self._frame.asked.cut.write if self._frame else 0)
+
+    def _asked(self) -> Asked:
+        bench, height = self.bench, self.rows.size.height or self.app.size.height
+        return Asked(bench.cut, bench.scope, self.filters, self._base, self._wanted, self.rows.cursor, height)
+
+    def _load(self) -> None:
+        asked = self._asked()
+
+        def read(job: Job) -> tuple[Frame, RenderableType]:
+            frame = Frame.read(self.opened, self._lister, asked, job.progress)
+            return frame, frame.detail(frame.entry)
+
+        # While only the cut moves, every frame is worth painting. A search that was typed over is not.
+        scrubbing = self._frame is not None and self._frame.asked.filters == asked.filters
+        label = "Comparing" if asked.base else "Searching" if asked.filters.search else None
+        self.jobs.start(Job(self, "load", read, self._show, self.fail, label, always_deliver=scrubbing))
+
+    def _show(self, loaded: tuple[Frame, RenderableType]) -> None:
+        frame, detail = loaded
+        asked, listing, entry = frame.asked, frame.listing, frame.entry
+        if asked.wanted != self._wanted:
+            self._load()
+            return
+        if self._seeking and self._widened(frame):
+            return
+        self._frame, self._id_width = frame, max(self._id_width, frame.id_width)
+        self.jobs.cancel(self, "detail")
+        self.rows.show(listing.entries, listing.cursor, empty=frame.why_empty())
+        self.detail.show(detail)
+        self.scrubbers.note = frame.note
+        self.scrubbers.refresh()
+        counted = tally(
+            asked.filters, len(listing.entries), listing.unfiltered, "differ" if asked.base else "believed"
+        )
+        self.search.show(dotted(_base_label(asked.base), counted))
+        if self.display:
+            self.bench.select(entry and entry.memory.id)
+
+    def _widened(self, frame: Frame) -> bool:
+        """Lift whatever hides the memory that was asked for. True if there is more to load."""
+        wanted = self._wanted
+        if wanted and not (frame.entry and frame.entry.memory.id == wanted):
+            if (memory := frame.view.get(wanted)) is None:
+                self.tell(f"{short_id(wanted)} is not known at this cut, in this scope.")
+            elif self.filters != (wider := Filters(state="active" if memory.state == "active" else None)):
+                self._filter(wider)
+                return True
+        self._seeking = False
+        return False
+
+    def _filter(self, filters: Filters) -> None:
+        self.filters = filters
+        if self.search.field.typed.strip() != filters.search:
+            self.search.field.value = filters.search
+        self._load()
+
+    def on_scrubbers_resized(self) -> None:
+        def show(axis: clocks.Axis) -> None:
+            self.scrubbers.axis = axis
+            self.scrubbers.refresh()
+
+        if self.scrubbers.size.width:
+            columns = self.scrubbers.columns
+            self.work(lambda: clocks.Axis.of(self.opened.history, columns), show, name="axis")
 
     def on_virtual_list_highlighted(self, message: VirtualList.Highlighted) -> None:
-        self.bench.select(message.item.id)
+        if (frame := self._frame) and (entry := self.rows.current):
+            self._wanted = entry.memory.id
+            self.bench.select(entry.memory.id)
+            self.work(lambda: frame.detail(entry), self.detail.show, name="detail")
+
+    def on_input_changed(self, message: Input.Changed) -> None:
+        if (search := self.search.field.typed.strip()) != self.filters.search:
+            self._wanted = None
+            self._filter(replace(self.filters, search=search))
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self.search.count:
+            self.action_filter()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in _NEED_HISTORY or self.opened.profile.history != "none"
+
+    def action_step(self, by: Literal[-1, 1]) -> None:
+        clocks.step_writes(self.bench, self.scrubbers.clock, by)
+
+    def action_days(self, by: int) -> None:
+        clocks.step_days(self.bench, self.scrubbers.clock, by)
+
+    def action_now(self) -> None:
+        self.bench.move()
+
+    def action_other_clock(self) -> None:
+        self.scrubbers.clock = "as of" if self.scrubbers.clock == "known at" else "known at"
+        self.scrubbers.refresh()
+
+    def action_go_to(self) -> None:
+        standing = self.bench.position
+
+        def understand(typed: Mapping[str, str]) -> tuple[Position, tuple[str, ...]]:
+            known_at = typed["known_at"] or standing.known_at
+            cut = self.opened.history.cut(typed["as_of"] or None, known_at)
+            return Position.of(cut, known_at, typed["as_of"] or None), cut.understood
+
+        def go(understood: tuple[Position, tuple[str, ...]]) -> None:
+            position, echoes = understood
+            self.bench.move(position.known_at, position.as_of)
+            for echo in echoes:
+                self.tell(echo)
+
+        fields = [
+            Field("known_at", "Known at", hint="last tuesday 14:00, 2026-09-15T14:00Z or @41; blank stays"),
+            Field("as_of", "As of", hint="blank follows known at"),
+        ]
+        self.ask("Go to", fields, understand, go, verb="Go")
+
+    def action_search(self) -> None:
+        self.search.field.focus()
+
+    def action_filter(self) -> None:
+        choose_filter(self, self.filters, self._filter)
+
+    def action_mark(self) -> None:
+        self.compare_with(None if isinstance(self._base, Cut) else self.bench.cut)
+
+    def action_compare(self) -> None:
+        def read(path: Path | None) -> None:
+            if path:
+                self.work_long(
+                    f"Reading {path.name}",
+                    lambda progress: internals(
+                        Store.open(path, progress=progress, **self.bench.read_options)
+                    ),
+                    self.compare_with,
+                    name="other store",
+                )
+
+        self.app.push_screen(Picker("Diff against which store?", self.opened.path.absolute().parent), read)
+
+    def action_open(self) -> None:
+        if (frame := self._frame) and (entry := self.rows.current):
+            self.work(
+                lambda: frame.detail(entry), lambda full: self.inform(entry.memory.id, full), name="open"
+            )
+
+    def action_on_timeline(self) -> None:
+        if entry := self.rows.current:
+            self._wanted = entry.memory.id
+            self.bench.move_to_write(entry.memory.write)
+
+    def action_edit(self, op: editing.StateOp) -> None:
+        self._wanted = self.bench.selected
+        editing.change_state(self, self.bench.selected, op)
+
+
+def _base_label(base: Cut | OpenedStore | None) -> Text | None:
+    if isinstance(base, Cut):
+        return Text(f"mark @{base.write}", "magenta")
+    return base and Text(f"from {one_line(base.path.name, 24)}", "magenta")

@@ -1,8 +1,11 @@
 """Containers and labels. Their looks are in the workbench's style sheet."""
 
 from rich.console import Group, RenderableType
+from rich.segment import Segment
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
+from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -25,6 +28,23 @@ class Empty(Plain):
 
     def explain(self, why: str, what_to_do: str = "") -> None:
         self.update(empty_state(why, what_to_do))
+
+
+class Lines(Widget):
+    """Draws its own lines, inside a margin of one cell. Repainting it never lays the screen out again."""
+
+    ALLOW_SELECT = False
+
+    def on_mount(self) -> None:
+        self.auto_links = False
+
+    def line(self, y: int, width: int) -> Text:
+        """Exactly `width` cells."""
+        raise NotImplementedError
+
+    def render_line(self, y: int) -> Strip:
+        text = Text.assemble(" ", self.line(y, self.size.width - 2), " ")
+        return Strip(Segment.apply_style(text.render(self.app.console), self.rich_style))
 
 
 class Split(Widget):

@@ -48,10 +48,9 @@ class Paged(Generic[T]):
             self._pages[number] = self._read(slice(number * _PAGE, (number + 1) * _PAGE))
         return self._pages[number][place]
 
-    def read_around(self, index: int, reach: int) -> None:
-        """From a job, so that painting has nothing left to read."""
-        for near in range(max(index - reach, 0), min(index + reach + 1, self._length)):
-            self[near]
+    def around(self, index: int, reach: int) -> list[T]:
+        """Call it in a job, and painting has nothing left to read."""
+        return [self[near] for near in range(max(index - reach, 0), min(index + reach + 1, self._length))]
 
 
 class VirtualList(ScrollView, Generic[T], can_focus=True):

@@ -24,6 +24,8 @@ def open_workbench(path: Path | None, workspace: str | None, agent: str | None, 
 
     It is read-only unless --write is given. With no STORE, it offers the samples and a file picker.
     """
+    if not path and any((workspace, agent, *options.values())):
+        raise click.UsageError("These options need a STORE to apply to.")
     request = Request(path.expanduser(), scope=Scope(workspace, agent), **options) if path else None
     has_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     if request and not (has_terminal and request.path.exists()):

@@ -2,16 +2,15 @@
 
 from datetime import UTC
 
-from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
-from textual.strip import Strip
-from textual.widget import Widget
 
 from mnemoscope.kernel.text.display import count, one_line
 from mnemoscope.screens.bench import Bench
 from mnemoscope.screens.jobs import Job, Jobs
+from mnemoscope.screens.keys import key_name
 from mnemoscope.screens.panes import PANES
+from mnemoscope.screens.widgets.layout import Lines
 from mnemoscope.screens.widgets.text import dotted, spread
 
 _HISTORY = {"full": "", "partial": "partial history", "none": "no history"}
@@ -25,19 +24,7 @@ def _clickable(text: Text, action: str) -> Text:
     return text
 
 
-class _Bar(Widget):
-    ALLOW_SELECT = False
-    auto_links = False  # type: ignore[assignment]
-
-    def line(self, y: int, width: int) -> Text:
-        raise NotImplementedError
-
-    def render_line(self, y: int) -> Strip:
-        text = Text.assemble(" ", self.line(y, self.size.width - 2), " ")
-        return Strip(Segment.apply_style(text.render(self.app.console), self.rich_style))
-
-
-class StoreHeader(_Bar):
+class StoreHeader(Lines):
     """Which store, what its format can prove, whether it can be changed, and where the cut stands."""
 
     def __init__(self) -> None:
@@ -103,7 +90,7 @@ class StoreHeader(_Bar):
         return Text(next((form for form in forms if len(form) <= room), known), "bold magenta")
 
 
-class KeyBar(_Bar):
+class KeyBar(Lines):
     """The keys that work now, as many as fit; or the progress of a long job."""
 
     def __init__(self, jobs: Jobs) -> None:
@@ -135,15 +122,13 @@ class KeyBar(_Bar):
         return spread(keys, always, width)
 
     def _keys(self) -> list[Text]:
-        """Neighbours with one description share an entry, as in "←→ write"."""
+        """Neighbours with one description share an entry, as in "← → write"."""
         entries: dict[str, list[tuple[str, str]]] = {}
         for _, binding, enabled, _ in self.screen.active_bindings.values():
             if binding.show and enabled and binding.description:
-                entries.setdefault(binding.description, []).append(
-                    (self.app.get_key_display(binding), binding.key)
-                )
+                entries.setdefault(binding.description, []).append((key_name(binding), binding.key))
         return [
-            self._key("".join(dict.fromkeys(shown for shown, _ in keys)), description, keys[0][1])
+            self._key(" ".join(dict.fromkeys(shown for shown, _ in keys)), description, keys[0][1])
             for description, keys in entries.items()
         ]
 

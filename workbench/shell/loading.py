@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
 from mnemoscope.kernel.model import EVERY_SCOPE, Progress, Scope, When
-from mnemoscope.screens.bench import Bench
+from mnemoscope.screens.bench import Bench, Position
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +38,8 @@ def load(request: Request, progress: Progress | None = None) -> tuple[Bench, tup
     try:
         bench = Bench(store, request.scope)
         cut = store.cut(as_of=request.as_of, known_at=request.known_at)
-        known_at: datetime | str | None = cut.known_at if request.known_at else None
-        if isinstance(request.known_at, str) and request.known_at.lstrip().startswith("@"):
-            known_at = f"@{cut.write}"
-        bench.move(known_at, cut.as_of if request.as_of else None)
+        position = Position.of(cut, request.known_at, request.as_of)
+        bench.move(position.known_at, position.as_of)
         bench.view()
     except BaseException:
         store.close()

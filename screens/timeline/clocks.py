@@ -1,0 +1,99 @@
+"""Moving the two clocks, and the axis that they are drawn on."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from mnemoscope.kernel.ledger.history import History
+from mnemoscope.screens.bench import Bench
+
+Clock = Literal["known at", "as of"]
+
+_INSTANT = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Axis:
+    """One entry for each column of the scrubbers."""
+
+    #: The last write of each column.
+    writes: list[int]
+    #: The last instant of each column. Empty where writes have an order but no spread in time.
+    instants: list[datetime]
+    first: datetime | None
+    activity: dict[Clock, list[int]]
+
+    @classmethod
+    def of(cls, history: History, columns: int) -> "Axis":
+        log, span = history.log, history.log.span()
+        if span is None or span[0] == span[1]:
+            last = log.last()
+            writes = [-(-last * column // columns) for column in range(1, columns + 1)]
+            return cls(writes, [], None, {"known at": [1] * columns, "as of": []})
+        first, length = span[0], span[1] - span[0]
+        instants = [first + length * column // columns for column in range(1, columns + 1)]
+        edges = [first - _INSTANT, *instants]
+        activity: dict[Clock, list[int]] = {
+            "known at": log.activity(edges),
+            "as of": history.view().validity_activity(edges),
+        }
+        return cls([log.number_at(instant) for instant in instants], instants, first, activity)
+
+    def column(self, instant: datetime | None, write: int) -> int:
+        """Beyond either end, the nearest column."""
+        if self.instants:
+            return min(bisect_left(self.instants, instant), len(self.instants) - 1) if instant else 0
+        return min(bisect_left(self.writes, write), len(self.writes) - 1)
+
+
+def move_clock(bench: Bench, clock: Clock, to: datetime | str | None) -> None:
+    """The other clock stays as it is."""
+    if clock == "known at":
+        bench.move(to, bench.position.as_of)
+    elif not isinstance(to, str):
+        bench.move(bench.position.known_at, to)
+
+
+def step_writes(bench: Bench, clock: Clock, by: Literal[-1, 1]) -> None:
+    log, cut = bench.opened.history.log, bench.cut
+    if clock == "known at":
+        number = max(cut.write + by, 0)
+        move_clock(bench, clock, None if number >= bench.last_write else f"@{number}")
+    elif by > 0:
+        following = log.number_at(cut.as_of) + 1
+        move_clock(bench, clock, log.clock(following) if following <= bench.last_write else None)
+    elif earlier := log.clock(log.number_at(_standing(bench, clock) - _INSTANT)):
+        move_clock(bench, clock, earlier)
+
+
+def step_days(bench: Bench, clock: Clock, by: int) -> None:
+    """Known-at stays within the record. As-of may leave it, since validity can."""
+    if not (span := bench.opened.history.log.span()):
+        return
+    try:
+        target = _standing(bench, clock) + timedelta(days=by)
+        if clock == "known at":
+            move_clock(bench, clock, None if target >= span[1] else max(target, span[0] - timedelta(days=1)))
+        else:
+            move_clock(bench, clock, target)
+    except OverflowError:
+        pass  # The calendar ends here.
+
+
+def move_to_column(bench: Bench, clock: Clock, axis: Axis, column: int) -> None:
+    if column >= len(axis.writes) - 1:
+        move_clock(bench, clock, None if clock == "known at" or not axis.instants else axis.instants[-1])
+    elif axis.instants:
+        move_clock(bench, clock, axis.instants[column].replace(microsecond=0))
+    else:
+        move_clock(bench, clock, f"@{axis.writes[column]}")
+
+
+def _standing(bench: Bench, clock: Clock) -> datetime:
+    """At "now", steps count from the last write, which may be months ago."""
+    if clock == "as of" and bench.position.as_of:
+        return bench.position.as_of
+    log = bench.opened.history.log
+    known = log.clock(bench.last_write) if bench.live else bench.cut.known_at
+    return known or (log.span() or (bench.cut.as_of,))[0]

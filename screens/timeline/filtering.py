@@ -1,0 +1,74 @@
+"""The search field, the count beside it, and the filter menus."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from rich.text import Text
+
+from mnemoscope.kernel.model import EVERY_SCOPE, STATES, TRUSTS, Scope
+from mnemoscope.screens.pane import Pane
+from mnemoscope.screens.timeline.listing import Filters
+from mnemoscope.screens.widgets.text import dotted, line
+
+Options = Sequence[tuple[str, Any]]
+
+
+def tally(filters: Filters, shown: int, unfiltered: int, noun: str) -> Text:
+    """As in "kind skill · 3 of 38 believed"."""
+    chosen = [f"{name} {value}" for name in ("kind", "trust") if (value := getattr(filters, name))]
+    if filters.state != "active":
+        chosen.append(filters.state or "all states")
+        amount = f"{shown:,} listed"
+    else:
+        amount = f"{shown:,} {noun}" if filters == Filters() else f"{shown:,} of {unfiltered:,} {noun}"
+    return dotted(*(line(words, "magenta") for words in chosen), Text(amount, "bold"))
+
+
+def choose_filter(pane: Pane, filters: Filters, apply: Callable[[Filters], None]) -> None:
+    """First which filter, then its value."""
+    bench, view = pane.bench, pane.bench.view()
+
+    def values(title: str, options: Options, current: object, then: Callable[[Any], None]) -> None:
+        place = next((i for i, (_, value) in enumerate(options) if value == current), 0)
+        pane.choose(title, options, then, place)
+
+    def field(name: str, names: Sequence[str]) -> None:
+        options = [("any", None), *((value, value) for value in names)]
+        values(name.title(), options, getattr(filters, name), lambda v: apply(replace(filters, **{name: v})))
+
+    def scope(pairs: Sequence[tuple[str, str]]) -> None:
+        scopes = dict.fromkeys(s for w, a in pairs for s in (Scope(w), Scope(w, a)))
+        values(
+            "Scope, on every pane",
+            [(_named(s), s) for s in (EVERY_SCOPE, *scopes)],
+            bench.scope,
+            bench.narrow,
+        )
+
+    def clear() -> None:
+        bench.narrow(EVERY_SCOPE)
+        apply(Filters())
+
+    menu: list[tuple[Text, Callable[[], None]]] = [
+        (
+            _entry("Scope", _named(bench.scope)),
+            lambda: pane.work(pane.opened.history.scopes, scope, name="menu"),
+        ),
+        (
+            _entry("Kind", filters.kind),
+            lambda: pane.work(view.kinds, lambda k: field("kind", k), name="menu"),
+        ),
+        (_entry("Trust", filters.trust), lambda: field("trust", TRUSTS)),
+        (_entry("State", filters.state), lambda: field("state", STATES)),
+        (Text("Clear the filters and the search"), clear),
+    ]
+    pane.choose("Filter by", menu, lambda act: act())
+
+
+def _entry(name: str, value: str | None) -> Text:
+    return Text.assemble(f"{name:<8}", line(value or "any", "dim"))
+
+
+def _named(scope: Scope) -> str:
+    return "any" if scope == EVERY_SCOPE else f"{scope.workspace or '*'}/{scope.agent or '*'}"

@@ -1,0 +1,43 @@
+"""One line above a list: a search field, and a count of what is listed."""
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import HorizontalGroup
+from textual.widgets import Static
+
+from mnemoscope.screens.widgets.form import TextField
+from mnemoscope.screens.widgets.layout import Lines
+from mnemoscope.screens.widgets.text import spread
+
+
+class _Count(Lines):
+    text = Text()
+
+    def line(self, y: int, width: int) -> Text:
+        return spread(Text(), self.text, width)
+
+
+class SearchBar(HorizontalGroup):
+    """Enter or Down returns to the list and keeps the search."""
+
+    def __init__(self, hint: str) -> None:
+        super().__init__()
+        self.field = TextField(hint=hint)
+        self.count = _Count(classes="count")
+
+    def compose(self) -> ComposeResult:
+        yield Static("/", classes="slash")
+        yield self.field
+        yield self.count
+
+    def show(self, count: Text) -> None:
+        self.count.text = count
+        # In steps, since a new width lays the whole screen out again.
+        self.count.styles.width = (count.cell_len + 4) // 12 * 12 + 12
+        self.count.refresh()
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in ("enter", "down"):
+            event.stop()
+            self.screen.focus_next()
