@@ -143,10 +143,8 @@ def _since(typed: str) -> dict[str, str]:
     if typed.casefold() == _NEVER:
         return {"instant": "", "meaning": "The old text was never true."}
     instant = times.understand(typed)
-    return {
-        "instant": times.iso(instant),
-        "meaning": f"The old text was true until then: {times.echo(typed, instant)}.",
-    }
+    meaning = f"The old text was true until then: {times.echo(typed, instant)}."
+    return {"instant": times.iso(instant), "meaning": meaning}
 
 
 def _dependents(target: _Target, lead: str) -> RenderableType:

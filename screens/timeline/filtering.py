@@ -1,4 +1,4 @@
-"""The search field, the count beside it, and the filter menus."""
+"""The filter menus."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,20 +9,9 @@ from rich.text import Text
 from mnemoscope.kernel.model import EVERY_SCOPE, STATES, TRUSTS, Scope
 from mnemoscope.screens.pane import Pane
 from mnemoscope.screens.timeline.listing import Filters
-from mnemoscope.screens.widgets.text import dotted, line
+from mnemoscope.screens.widgets.text import line
 
 Options = Sequence[tuple[str, Any]]
-
-
-def tally(filters: Filters, shown: int, unfiltered: int, noun: str) -> Text:
-    """As in "kind skill · 3 of 38 believed"."""
-    chosen = [f"{name} {value}" for name in ("kind", "trust") if (value := getattr(filters, name))]
-    if filters.state != "active":
-        chosen.append(filters.state or "all states")
-        amount = f"{shown:,} listed"
-    else:
-        amount = f"{shown:,} {noun}" if filters == Filters() else f"{shown:,} of {unfiltered:,} {noun}"
-    return dotted(*(line(words, "magenta") for words in chosen), Text(amount, "bold"))
 
 
 def choose_filter(pane: Pane, filters: Filters, apply: Callable[[Filters], None]) -> None:

@@ -9,10 +9,11 @@ from mnemoscope.kernel.dependencies.guard import Guard
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Cut, Progress, Scope
+from mnemoscope.kernel.text.display import one_line
 from mnemoscope.screens.timeline import rows
 from mnemoscope.screens.timeline.listing import Entry, Filters, Lister, Listing
 from mnemoscope.screens.widgets.memory_detail import memory_detail
-from mnemoscope.screens.widgets.text import CAUTION, line
+from mnemoscope.screens.widgets.text import CAUTION, dotted, line
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +31,9 @@ class Asked:
 
 @dataclass(frozen=True, slots=True)
 class Frame:
+    opened: OpenedStore
     asked: Asked
     view: View
-    guard: Guard
     listing: Listing
     id_width: int
     note: Text
@@ -40,14 +41,15 @@ class Frame:
     @classmethod
     def read(cls, opened: OpenedStore, lister: Lister, asked: Asked, progress: Progress) -> "Frame":
         view = opened.history.view(asked.cut, asked.scope)
-        guard = Guard(opened, view)
         if asked.base is None:
-            listing = lister.memories(view, guard, asked.filters, asked.wanted, progress)
+            listing = lister.memories(view, asked.filters, asked.wanted, progress)
         else:
             listing = lister.changes(view, asked.base, asked.filters, asked.place, progress)
         listing = listing._replace(cursor=max(min(listing.cursor, len(listing.entries) - 1), 0))
         near = listing.entries.around(listing.cursor, asked.height)
-        return cls(asked, view, guard, listing, max(map(rows.id_width, near), default=0), _note(opened, view))
+        return cls(
+            opened, asked, view, listing, max(map(rows.id_width, near), default=0), _note(opened, view)
+        )
 
     @property
     def entry(self) -> Entry | None:
@@ -58,7 +60,23 @@ class Frame:
             return ""
         if entry.change:
             return rows.change_detail(entry.change)
-        return memory_detail(self.view, entry.memory.id, self.guard)
+        return memory_detail(self.view, entry.memory.id, Guard(self.opened, self.view))
+
+    def tally(self) -> Text:
+        """As in "kind skill · 3 of 38 believed"."""
+        filters, base, shown = self.asked.filters, self.asked.base, len(self.listing.entries)
+        chosen = [f"{name} {value}" for name in ("kind", "trust") if (value := getattr(filters, name))]
+        if isinstance(base, Cut):
+            chosen.insert(0, "◆ @{} → @{}".format(*sorted((base.write, self.asked.cut.write))))
+        elif base:
+            chosen.insert(0, f"{one_line(base.path.name, 20)} → here")
+        noun = "changed" if base else "believed"
+        if filters.state != "active":
+            chosen.append(filters.state or "all states")
+            noun = "listed"
+        elif filters != Filters():
+            noun = f"of {self.listing.unfiltered:,} {noun}"
+        return dotted(*(line(words, "magenta") for words in chosen), Text(f"{shown:,} {noun}", "bold"))
 
     def why_empty(self) -> tuple[str, str]:
         asked = self.asked

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mnemoscope.kernel.dependencies.guard import Guard
 from mnemoscope.kernel.forensics.diff import Change, CutDiff, diff_stores
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.history import History
@@ -19,7 +18,6 @@ from mnemoscope.screens.widgets.virtual_list import Paged
 
 class Entry(NamedTuple):
     memory: Memory
-    held: bool = False
     #: Set while comparing.
     change: Change | None = None
 
@@ -49,15 +47,13 @@ class Lister:
         self._opened = opened
         self._searches: dict[History, tuple[object, Mask]] = {}
 
-    def memories(
-        self, view: View, guard: Guard, filters: Filters, wanted: str | None, progress: Progress
-    ) -> Listing:
+    def memories(self, view: View, filters: Filters, wanted: str | None, progress: Progress) -> Listing:
         """Newest first."""
         ascending = np.flatnonzero(self._passing(self._opened.history, view, filters, progress))
         rows = ascending[::-1]
 
         def read(part: slice) -> list[Entry]:
-            return [Entry(m, m.state == "active" and bool(guard.holds_on(m))) for m in view.read(rows[part])]
+            return [Entry(memory) for memory in view.read(rows[part])]
 
         standing = view.get(wanted) if wanted else None
         cursor = len(rows) - int(ascending.searchsorted(standing.row, "right")) if standing else 0

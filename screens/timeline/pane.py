@@ -16,21 +16,21 @@ from mnemoscope.kernel.api.base import internals
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.model import Cut
 from mnemoscope.kernel.store import Store
-from mnemoscope.kernel.text.display import one_line, short_id, shown_text
+from mnemoscope.kernel.text.display import short_id, shown_text
 from mnemoscope.screens import editing
 from mnemoscope.screens.bench import Changed, Position
 from mnemoscope.screens.jobs import Job
 from mnemoscope.screens.pane import CORRECT, WHY, Pane
 from mnemoscope.screens.timeline import clocks, rows
-from mnemoscope.screens.timeline.filtering import choose_filter, tally
+from mnemoscope.screens.timeline.filtering import choose_filter
 from mnemoscope.screens.timeline.frame import Asked, Frame
+from mnemoscope.screens.timeline.held import HeldRows
 from mnemoscope.screens.timeline.listing import Entry, Filters, Lister
 from mnemoscope.screens.timeline.scrubbers import Scrubbers
 from mnemoscope.screens.widgets.form import Field
 from mnemoscope.screens.widgets.layout import Detail, Split
 from mnemoscope.screens.widgets.picker import Picker
 from mnemoscope.screens.widgets.search_bar import SearchBar
-from mnemoscope.screens.widgets.text import dotted
 from mnemoscope.screens.widgets.virtual_list import VirtualList
 
 _NEED_HISTORY = {"step", "days", "go_to", "other_clock", "mark", "on_timeline"}
@@ -87,6 +87,7 @@ class TimelinePane(Pane):
         self.scrubbers = Scrubbers(self.bench)
         self.search = SearchBar("search: words, an id, author: source: run:")
         self.rows = VirtualList[Entry](self._draw)
+        self._held = HeldRows(self, self.rows.refresh)
         self.detail = Detail()
         yield self.scrubbers
         yield self.search
@@ -129,7 +130,8 @@ class TimelinePane(Pane):
 
     def _draw(self, entry: Entry, width: int) -> Text:
         self._id_width = max(self._id_width, rows.id_width(entry))
-        return rows.row(entry, width, self._id_width, self._frame.asked.cut.write if self._frame else 0)
+        held = not entry.change and entry.memory in self._held
+        return rows.row(entry, width, self._id_width, self.bench.cut.write, held)
 
     def _asked(self) -> Asked:
         bench, height = self.bench, self.rows.size.height or self.app.size.height
@@ -157,14 +159,13 @@ class TimelinePane(Pane):
             return
         self._frame, self._id_width = frame, max(self._id_width, frame.id_width)
         self.jobs.cancel(self, "detail")
+        self._held.at(frame.view)
         self.rows.show(listing.entries, listing.cursor, empty=frame.why_empty())
         self.detail.show(detail)
         self.scrubbers.note = frame.note
+        self.scrubbers.mark = asked.base if isinstance(asked.base, Cut) else None
         self.scrubbers.refresh()
-        counted = tally(
-            asked.filters, len(listing.entries), listing.unfiltered, "differ" if asked.base else "believed"
-        )
-        self.search.show(dotted(_base_label(asked.base), counted))
+        self.search.show(frame.tally())
         if self.display:
             self.bench.select(entry and entry.memory.id)
 
@@ -283,9 +284,3 @@ class TimelinePane(Pane):
     def action_edit(self, op: editing.StateOp) -> None:
         self._wanted = self.bench.selected
         editing.change_state(self, self.bench.selected, op)
-
-
-def _base_label(base: Cut | OpenedStore | None) -> Text | None:
-    if isinstance(base, Cut):
-        return Text(f"mark @{base.write}", "magenta")
-    return base and Text(f"from {one_line(base.path.name, 24)}", "magenta")

@@ -33,36 +33,34 @@ def id_width(entry: Entry) -> int:
     return min(Text(short_id(entry.memory.id)).cell_len, WIDEST_ID)
 
 
-def row(entry: Entry, width: int, ids: int, write: int) -> Text:
+def row(entry: Entry, width: int, ids: int, write: int, held: bool) -> Text:
     """`ids` is the width of the id column, and `write` the cut's."""
     memory, change = entry.memory, entry.change
     if change:
         sign, text = _change_sign(change), _change_line(change, memory)
         notes = [Text(change.change, "dim")]
     else:
-        sign, text = _sign(entry, write), memory_text(memory)
-        notes = [*_labels(entry), Text(day(memory.written_at) if memory.written_at else "", "dim")]
+        sign, text = _sign(memory, write, held), memory_text(memory)
+        notes = [*_labels(memory, held), Text(day(memory.written_at) if memory.written_at else "", "dim")]
         if memory.state != "active":
             text.stylize("dim")
     left = Text.assemble(sign, " ", fit(id_text(memory.id), ids), "  ", text)
     return spread(left, Text(" ").join(filter(None, notes)), width)
 
 
-def _sign(entry: Entry, write: int) -> Text:
-    memory = entry.memory
+def _sign(memory: Memory, write: int, held: bool) -> Text:
     if memory.state != "active":
         return _GONE
-    if entry.held:
+    if held:
         return HELD
     if memory.revision > 1:
         return _CHANGED
     return _ADDED if memory.write == write else Text(" ")
 
 
-def _labels(entry: Entry) -> list[Text]:
-    memory = entry.memory
+def _labels(memory: Memory, held: bool) -> list[Text]:
     return [
-        Text("held" if entry.held else "" if memory.state == "active" else memory.state, "yellow"),
+        Text("held" if held else "" if memory.state == "active" else memory.state, "yellow"),
         Text("untrusted" if memory.trust == "untrusted" else "", "red"),
         Text("" if memory.kind == "fact" else one_line(memory.kind, 11), "dim italic"),
     ]

@@ -8,6 +8,7 @@ from textual import events
 from textual.geometry import Size
 from textual.message import Message
 
+from mnemoscope.kernel.model import Cut
 from mnemoscope.kernel.text.times import spoken
 from mnemoscope.screens.bench import Bench
 from mnemoscope.screens.timeline.clocks import Axis, Clock, move_to_column
@@ -15,6 +16,8 @@ from mnemoscope.screens.widgets.layout import Lines
 from mnemoscope.screens.widgets.text import fit, spread
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
+#: In eighths of a row. Short of the top, so that the two histograms do not touch.
+_TALLEST = 5.9
 _LABEL = len("▸ known at ")
 _READING = len("  Tue 15 Sep 2026 14:00:59 UTC")
 _TALL_SCREEN = 32
@@ -31,6 +34,7 @@ class Scrubbers(Lines):
         #: The one that the arrow keys move.
         self.clock: Clock = "known at"
         self.note = Text()
+        self.mark: Cut | None = None
 
     @property
     def columns(self) -> int:
@@ -76,16 +80,23 @@ class Scrubbers(Lines):
     def _bars(self, axis: Axis, clock: Clock, rows: int, level: int) -> Text:
         """One row of a histogram. Heights go by square root, so that one burst does not flatten the rest."""
         counts, cut = axis.activity[clock], self._bench.cut
-        scale = 8 * rows / sqrt(max(counts) or 1) if axis.instants else 1
+        scale = _TALLEST * rows / sqrt(max(counts) or 1) if axis.instants else 1
         eighths = (min(max(ceil(sqrt(count) * scale) - 8 * level, 0), 8) for count in counts)
         cells = "".join(_BLOCKS[height] if height or level else "·" for height in eighths)
         at = axis.column(cut.known_at if clock == "known at" else cut.as_of, cut.write)
         follows = clock == "as of" and self._bench.position.as_of is None
-        return Text.assemble(
+        bars = Text.assemble(
             (cells[:at], "dim cyan" if follows else "blue" if clock == "known at" else "cyan"),
             ("│", "magenta") if follows else ("┃", "bold magenta"),
             (cells[at + 1 :], "dim"),
         )
+        if self.mark and clock == "known at":
+            marked = axis.column(self.mark.known_at, self.mark.write)
+            if marked != at:
+                return Text.assemble(
+                    bars[:marked], ("┆" if level else "◆", "not dim yellow"), bars[marked + 1 :]
+                )
+        return bars
 
     def _reading(self, clock: Clock) -> Text:
         bench = self._bench
@@ -94,10 +105,8 @@ class Scrubbers(Lines):
             return Text(spoken(pinned), "bold magenta") if pinned else Text("follows known at", "dim")
         if bench.live:
             return Text("now", "bold")
-        return Text(
-            spoken(bench.cut.known_at) if bench.cut.write or bench.cut.known_at else "the start",
-            "bold magenta",
-        )
+        known_at = bench.cut.known_at
+        return Text(spoken(known_at) if bench.cut.write or known_at else "the start", "bold magenta")
 
     def _ends(self, axis: Axis) -> Text:
         if axis.first is None:

@@ -57,6 +57,10 @@ class Detail(VerticalScroll):
     def compose(self) -> ComposeResult:
         yield Plain()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Left and right belong to the pane."""
+        return action not in ("scroll_left", "scroll_right")
+
     def show(self, *parts: RenderableType) -> None:
         self.query_one(Plain).show(*parts)
         self.scroll_home(animate=False, immediate=True)

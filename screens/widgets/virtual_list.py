@@ -53,7 +53,7 @@ class Paged(Generic[T]):
         return [self[near] for near in range(max(index - reach, 0), min(index + reach + 1, self._length))]
 
 
-class VirtualList(ScrollView, Generic[T], can_focus=True):
+class VirtualList(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     BINDINGS = [
         Binding("up,k", "step(-1)", show=False),
         Binding("down,j", "step(1)", show=False),

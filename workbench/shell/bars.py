@@ -36,12 +36,17 @@ class StoreHeader(Lines):
         self.caveats: list[str] = []
 
     def line(self, y: int, width: int) -> Text:
-        name = Text("Mnemoscope  ", "bold blue")
+        name = Text.assemble(("Mnemoscope  ", "bold blue"))
         if self.bench is None:
             return spread(name if y == 0 else Text(), Text(), width)
         if y == 0:
-            return spread(Text.assemble(name, self._store(self.bench)), self._mode(self.bench), width)
-        tabs = Text(" ").join(self._tab(key, pane) for key, pane in enumerate(PANES, 1))
+            mode, store = self._mode(self.bench), self._store(self.bench)
+            ranking = Text(" · approximate ranking" * (self.bench.opened.profile.ranking != "exact"), "dim")
+            forms = (name + store + ranking, name + store, store)
+            return spread(
+                next((f for f in forms if f.cell_len + mode.cell_len < width - 1), store), mode, width
+            )
+        tabs = Text().join(self._tab(key, pane) for key, pane in enumerate(PANES, 1))
         return spread(tabs, self._cut(self.bench, width - tabs.cell_len - 1), width)
 
     def _tab(self, key: int, pane: str) -> Text:
@@ -60,7 +65,6 @@ class StoreHeader(Lines):
             narrowed and Text(one_line(narrowed, 24), "magenta"),
             profile.format,
             Text(_HISTORY[profile.history], "yellow"),
-            Text("approximate ranking" if profile.ranking == "approximate" else "", "dim"),
         )
         return _clickable(about, "app.about")
 
@@ -116,8 +120,9 @@ class KeyBar(Lines):
             return spread(self._progress(self._job), stop, width)
         keys = Text()
         for key in self._keys():
-            if keys.cell_len + key.cell_len + 2 + always.cell_len <= width:
-                keys.append_text(key).append("  ")
+            if keys.cell_len + key.cell_len + 2 + always.cell_len > width:
+                break
+            keys.append_text(key).append("  ")
         keys.rstrip()
         return spread(keys, always, width)
 

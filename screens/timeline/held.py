@@ -1,0 +1,54 @@
+"""Which of the rows on screen are held. The guard is asked after they are drawn, so it never delays a scrub."""
+
+from collections.abc import Callable
+
+from mnemoscope.kernel.dependencies.guard import Guard
+from mnemoscope.kernel.ledger.view import View
+from mnemoscope.kernel.model import Memory
+from mnemoscope.screens.jobs import Job
+from mnemoscope.screens.pane import Pane
+
+
+class HeldRows:
+    def __init__(self, pane: Pane, redraw: Callable[[], object]) -> None:
+        self._pane, self._redraw = pane, redraw
+        self._view: View | None = None
+        #: The latest answers. At a new cut they stand until they are replaced, so that marks do not flicker.
+        self._held: set[int] = set()
+        self._answered: set[int] = set()
+        self._unanswered: dict[int, Memory] = {}
+
+    def at(self, view: View) -> None:
+        self._view, self._answered, self._unanswered = view, set(), {}
+
+    def __contains__(self, memory: Memory) -> bool:
+        if memory.row not in self._answered:
+            if not self._unanswered:
+                self._pane.call_later(self._ask)
+            self._unanswered[memory.row] = memory
+        return memory.state == "active" and memory.row in self._held
+
+    def _ask(self) -> None:
+        view, memories, pane = self._view, list(self._unanswered.values()), self._pane
+        if view is None or not memories:
+            return
+
+        def ask(job: Job) -> set[int]:
+            guard, held = Guard(pane.opened, view), set()
+            for done, memory in enumerate(memories):
+                job.progress(done, None)
+                if guard.holds_on(memory):
+                    held.add(memory.row)
+            return held
+
+        def answered(held: set[int]) -> None:
+            if view is self._view:
+                asked = {memory.row for memory in memories}
+                if held != self._held & asked:
+                    self._redraw()
+                self._held = self._held - asked | held
+                self._answered |= asked
+                self._unanswered = {row: m for row, m in self._unanswered.items() if row not in asked}
+                self._ask()
+
+        pane.jobs.start(Job(pane, "holds", ask, answered, pane.fail))
