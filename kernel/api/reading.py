@@ -105,7 +105,10 @@ class ReadingMethods(StoreBase):
             raise invalid("Say what to compare with: an earlier time (--from), or another store.")
         old = self._view(as_of, since, workspace, agent)
         new = (other or self)._view(as_of, until, workspace, agent)
-        return diff_stores(old, new) if other else CutDiff(old, new)
+        if other is None:
+            return CutDiff(old, new)
+        stable_ids = self._opened.profile.stable_ids and other._opened.profile.stable_ids
+        return diff_stores(old, new, stable_ids=stable_ids)
 
     def export(
         self, *, known_at: When = None, workspace: str | None = None, agent: str | None = None

@@ -1,6 +1,7 @@
 """What changed between two cuts of a store, or between two stores."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import overload
@@ -37,23 +38,28 @@ class CutDiff(Sequence[Change]):
 
     def __init__(self, old: View, new: View) -> None:
         self._old, self._new = old, new
-        size = max(old.masks.size, new.masks.size)
+        later = old if old.masks.size > new.masks.size else new
+        size = later.masks.size
         was, now = _padded(old.masks.visible, size), _padded(new.masks.visible, size)
         differs = was ^ now
+        # A corrected memory differs at two rows. Its earlier one stands for both.
+        second = later.index.successors(size)
+        second = second[differs.take(second)]
+        first, previous, paired = second, later.masks.column("previous"), [second[:0]]
+        while len(first):
+            first = previous.take(first)
+            found = differs.take(first)
+            paired.append(second[found])
+            unsettled = ~found & (first > 0)
+            first, second = first[unsettled], second[unsettled]
+        differs[np.concatenate(paired)] = False
         if old.masks.quarantined is not None or new.masks.quarantined is not None:
-            shared = min(old.masks.size, new.masks.size)
-            differs[:shared] |= (old.masks.trusts[:shared] != new.masks.trusts[:shared]) & was[:shared]
-        memory_of = (old if old.masks.size > new.masks.size else new).masks.column("memory")
+            both = slice(min(old.masks.size, new.masks.size))
+            differs[both] |= (old.masks.trusts[both] != new.masks.trusts[both]) & was[both] & now[both]
         reviewed = self._reviewed_rows(size)
-        differs[reviewed] |= was[reviewed]
-        rows = np.flatnonzero(differs)
-        old_rows, new_rows = rows[was[rows]], rows[now[rows]]
-        # One slot for each memory, so that pairing the two sides needs no sort.
-        slots = np.zeros((2, int(memory_of.max(initial=0)) + 1), np.int32)
-        slots[0][memory_of[old_rows]] = old_rows
-        slots[1][memory_of[new_rows]] = new_rows
-        self._slots = slots
-        self._changed = np.flatnonzero((slots[0] | slots[1]) != 0)
+        differs[reviewed] |= was[reviewed] & now[reviewed]
+        self._rows = np.flatnonzero(differs)
+        self._memory_of = later.masks.column("memory")
 
     def _reviewed_rows(self, size: int) -> list[int]:
         """Revisions whose premises a review changed between the cuts, which adds no revision."""
@@ -70,7 +76,7 @@ class CutDiff(Sequence[Change]):
         return {pair for pair, decision in latest.items() if decision == "accept"}
 
     def __len__(self) -> int:
-        return len(self._changed)
+        return len(self._rows)
 
     @overload
     def __getitem__(self, index: int) -> Change: ...
@@ -80,40 +86,58 @@ class CutDiff(Sequence[Change]):
         if isinstance(index, int):
             place = range(len(self))[index]
             return self[place : place + 1][0]
-        old_rows, new_rows = self._slots[:, self._changed[index]]
-        before = {memory.row: memory for memory in self._old.read(old_rows[old_rows > 0])}
-        after = {memory.row: memory for memory in self._new.read(new_rows[new_rows > 0])}
-        pairs = [
-            (before.get(old), after.get(new))
-            for old, new in zip(old_rows.tolist(), new_rows.tolist(), strict=True)
-        ]
-        return [_change(self._old, self._new, *pair) for pair in pairs if any(pair)]
+        memories = self._memory_of[self._rows[index]].tolist()
+        earlier, later = self._old.standing(memories), self._new.standing(memories)
+        sides = [(earlier.get(memory), later.get(memory)) for memory in memories]
+        return [_change(self._new, *pair) for pair in sides if any(pair)]
 
     def __iter__(self) -> Iterator[Change]:
         for start in range(0, len(self), PAGE):
             yield from self[start : start + PAGE]
 
 
-def diff_stores(old: View, new: View) -> list[Change]:
-    """Memories are matched by id."""
+def diff_stores(old: View, new: View, *, stable_ids: bool = True) -> list[Change]:
+    """Memories are matched by id. Where ids are only positions, those of equal text are matched first."""
     before = {memory.id: memory for memory in old.read(old.masks.visible)}
+    after: Iterable[Memory] = new.read(new.masks.visible)
+    if not stable_ids:
+        after = _without_moved(before, after)
     changes = []
-    for after in new.read(new.masks.visible):
-        earlier = before.pop(after.id, None)
-        if earlier is None or any(getattr(earlier, name) != getattr(after, name) for name in _COMPARED):
-            changes.append(_change(old, new, earlier, after))
-    return changes + [_change(old, new, earlier, None) for earlier in before.values()]
+    for later in after:
+        earlier = before.pop(later.id, None)
+        if earlier is None or any(getattr(earlier, name) != getattr(later, name) for name in _COMPARED):
+            changes.append(_change(new, earlier or _out_of_view(old, later.id), later))
+    return changes + [_change(new, earlier, _out_of_view(new, earlier.id)) for earlier in before.values()]
 
 
-def _change(old: View, new: View, before: Memory | None, after: Memory | None) -> Change:
-    subject = after or before
+def _without_moved(before: dict[str, Memory], after: Iterable[Memory]) -> list[Memory]:
+    """Drop from both sides what differs only in its id."""
+    ids_by_content = defaultdict(list)
+    for memory in reversed(before.values()):
+        ids_by_content[memory.text, memory.workspace, memory.agent].append(memory.id)
+    rest = []
+    for memory in after:
+        if ids := ids_by_content.get((memory.text, memory.workspace, memory.agent)):
+            del before[ids.pop()]
+        else:
+            rest.append(memory)
+    return rest
+
+
+def _out_of_view(view: View, memory_id: str) -> Memory | None:
+    memory = view.get(memory_id)
+    return memory if memory and memory.state != "active" else None
+
+
+def _change(new: View, earlier: Memory | None, later: Memory | None) -> Change:
+    """`earlier` and `later` are the revisions that stand on each side, in any state."""
+    before, after = (side if side and side.state == "active" else None for side in (earlier, later))
+    subject = after or before or later or earlier
     assert subject is not None
-    # A memory that is out of view on one side may still be there, in another state.
-    earlier, later = before or old.get(subject.id), after or new.get(subject.id)
     if after is None:
-        change = later.state if later and later.state != "active" else "removed"
+        change = later.state if later else "removed"
     elif before is None:
-        change = "restored" if earlier and earlier.state != "active" else "added"
+        change = "restored" if earlier else "added"
     else:
         change = "changed"
     same_revision = earlier and later and earlier.revision == later.revision and earlier.text == later.text

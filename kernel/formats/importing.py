@@ -8,7 +8,7 @@ from pathlib import Path
 from mnemoscope.kernel.errors import MnemoscopeError, invalid
 from mnemoscope.kernel.events import CREATING_OPS, Event
 from mnemoscope.kernel.formats.capture import Capture, ReadOptions
-from mnemoscope.kernel.formats.opening import OpenedStore, capturing
+from mnemoscope.kernel.formats.opening import OpenedStore, capturing, located_store
 from mnemoscope.kernel.formats.replay import PROGRESS_EVERY, located, record
 from mnemoscope.kernel.ledger import schema
 from mnemoscope.kernel.ledger.export import export
@@ -45,7 +45,7 @@ class ImportOptions:
 def import_path(
     ledger: Ledger, source: Path, reading: ReadOptions, options: ImportOptions, progress: Progress | None
 ) -> Imported:
-    with capturing(source, reading, progress, strict=True) as capture:
+    with capturing(located_store(source), reading, progress, strict=True) as capture:
         return import_events(ledger, _events(capture), capture, options)
 
 

@@ -1,7 +1,7 @@
 """Opening any store. A native one is read in place; any other fills a private scratch store."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from shlex import quote
@@ -11,7 +11,7 @@ from mnemoscope.kernel.formats import safe_sqlite
 from mnemoscope.kernel.formats.capture import Capture, ReadOptions
 from mnemoscope.kernel.formats.following import FollowingDatabase
 from mnemoscope.kernel.formats.own_ranking import OwnRanker
-from mnemoscope.kernel.formats.reader import Profile
+from mnemoscope.kernel.formats.reader import Flaw, Profile
 from mnemoscope.kernel.formats.replay import replay
 from mnemoscope.kernel.ledger import files, schema
 from mnemoscope.kernel.ledger.history import History
@@ -51,6 +51,8 @@ class OpenedStore:
         self.profile = NATIVE
         #: What the reader could not read, or had to assume.
         self.warnings: list[str] = []
+        #: Faults that the reader found in the files, by audit check.
+        self.flaws: Mapping[str, Sequence[Flaw]] = {}
         self.writable = False
         self._own_ranker: Ranker | None = None
         self._key: SigningKey | None = None
@@ -104,6 +106,7 @@ class OpenedStore:
 
     @classmethod
     def for_reading(cls, path: Path, options: ReadOptions, progress: Progress | None = None) -> "OpenedStore":
+        path = located_store(path)
         signature = _signature(path)
         with capturing(path, options, progress) as capture:
             if capture.sqlite and schema.is_native(capture.sqlite):
@@ -126,7 +129,7 @@ class OpenedStore:
         except BaseException:
             connection.close()
             raise
-        opened.profile, opened.warnings = reading.profile, capture.warnings
+        opened.profile, opened.flaws, opened.warnings = reading.profile, reading.flaws, capture.warnings
         opened._own_ranker = OwnRanker(opened.history, reading.ranking) if reading.ranking else None
         return opened
 
@@ -148,6 +151,14 @@ class OpenedStore:
             opened = cls(path, ReadOptions(), Database(files.connect_for_writing(path)))
         opened.writable, opened._key = True, key
         return opened
+
+
+def located_store(path: Path) -> Path:
+    """A folder that is not Markdown memory stands for the one database in it, as ~/.mem0 does."""
+    with _explained(path):
+        if path.is_dir() and not (path / "MEMORY.md").exists() and not (path / "memory").is_dir():
+            return safe_sqlite.database_in(path) or path
+    return path
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from mnemoscope.kernel.ledger import former_values
 from mnemoscope.kernel.ledger.present import Present, Retirement, Revision
 from mnemoscope.kernel.ledger.recorder import Recorder
 from mnemoscope.kernel.ledger.schema import MARKS
@@ -22,7 +23,7 @@ class Cascade:
         for head in filter(None, map(self._present.head, memories)):
             if head.standing == "active" and not self._present.retirements(head):
                 retired.append(head.id)
-            self._mark_retired(head.memory, since, head.row, cause)
+            self._mark_retired(head, since, cause)
         return retired
 
     def lift(self, retirements: Iterable[Retirement]) -> None:
@@ -31,10 +32,12 @@ class Cascade:
                 MARKS, (self._recorder.write, retirement.memory, "lifted", None, retirement.row, None)
             )
 
-    def carry_over(self, base: Revision, new_row: int) -> None:
-        """A revision that only copies `base` is as retired as `base` is."""
-        for since, cause in {(r.since, r.cause): None for r in self._present.retirements(base)}:
-            self._mark_retired(base.memory, since, new_row, cause)
+    def carry_over(self, base: Revision) -> None:
+        """The newest revision, which only copies `base`, is as retired as `base` is."""
+        causes = dict.fromkeys((r.since, r.cause) for r in self._present.retirements(base))
+        if causes and (copy := self._present.head(base.memory)):
+            for since, cause in causes:
+                self._mark_retired(copy, since, cause)
 
     def catch_up(self, dependent: Revision, premise: Revision) -> list[str]:
         """On a new edge, apply the changes that the premise has had since the dependent was worded."""
@@ -74,5 +77,6 @@ class Cascade:
             after[revision.row] = standing
         return standing
 
-    def _mark_retired(self, memory: int, since: int | None, row: int, cause: int) -> None:
-        self._recorder.append(MARKS, (self._recorder.write, memory, "retired", since, row, cause))
+    def _mark_retired(self, head: Revision, since: int | None, cause: int) -> None:
+        self._recorder.append(MARKS, (self._recorder.write, head.memory, "retired", since, head.row, cause))
+        former_values.record(self._present.db, head.row, head.workspace, head.text)

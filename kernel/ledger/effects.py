@@ -9,6 +9,7 @@ from blake3 import blake3
 
 from mnemoscope.kernel.errors import invalid
 from mnemoscope.kernel.events import CREATING_OPS, REVIEW_OPS, Event
+from mnemoscope.kernel.ledger import former_values
 from mnemoscope.kernel.ledger.cascade import Cascade
 from mnemoscope.kernel.ledger.present import Present, Revision
 from mnemoscope.kernel.ledger.recorder import Recorder
@@ -90,11 +91,13 @@ class Effects:
         if op == "retire":
             return cascade.retire([head.memory], _micros(event.valid_from or event.at), write)
         if op in ("amend", "promote"):
-            cascade.carry_over(head, self._revise(event, head, head))
+            self._revise(event, head, head)
+            cascade.carry_over(head)
         elif op == "revert":
             base = self._present.revisions(head.memory)[(event.to_revision or 1) - 1]
             cascade.revert(head, base)
-            cascade.carry_over(base, self._revise(event, head, base))
+            self._revise(event, head, base)
+            cascade.carry_over(base)
         elif op == "restore" and head.standing == "active":
             cascade.lift(self._present.retirements(head))
         elif op == "restore":
@@ -113,9 +116,10 @@ class Effects:
             text=None, source=None, valid_from=since, valid_to=None if lapsed else head.valid_to
         )
         self._revise(event, head, base)
+        former_values.record(self._present.db, head.row, head.workspace, head.text, event.text or "")
         return self._cascade.retire(self._present.descendants(head.memory), since, self._recorder.write)
 
-    def _revise(self, event: Event, head: Revision, base: Revision) -> int:
+    def _revise(self, event: Event, head: Revision, base: Revision) -> None:
         """Add the revision after `head`, taking from `base` whatever the event leaves out."""
         recorder = self._recorder
         structure = (
@@ -129,7 +133,6 @@ class Effects:
         content = (text, _first(event.source, base.source), _extra(event, base.extra))
         row = recorder.append(REVISIONS, structure, content)
         self._link(event, row, head.memory, self._present.links(base.row))
-        return row
 
     def _link(self, event: Event, row: int, memory: int, inherited: list[tuple[str, int]]) -> None:
         recorder, given = self._recorder, dict(event.links or {})

@@ -2,6 +2,7 @@
 
 import re
 from collections import OrderedDict
+from contextlib import suppress
 from datetime import datetime
 
 from mnemoscope.kernel.errors import MnemoscopeError, invalid
@@ -32,6 +33,7 @@ class History:
         #: Changes when the past itself has (an erasure, a rollback). Caches built on it must start again.
         self.epoch = 0
         self._index: Index | None = None
+        self._bm25: Bm25 | None = None
         self._loaded_write = 0
         self._loaded_head: bytes | None = None
         self._masks: OrderedDict[object, Masks] = OrderedDict()
@@ -44,7 +46,7 @@ class History:
 
     def index(self) -> Index:
         """The index, up to date with every write so far."""
-        with self.db.snapshot():
+        with self.db.lock:
             last, head = self.db.one(_HEAD)
             moved = (last, head) != (self._loaded_write, self._loaded_head)
             if self._index and moved and self._past_has_changed():
@@ -64,12 +66,17 @@ class History:
 
     def bm25(self) -> Bm25:
         """Our ranking, with the constants that this store recorded."""
+        with self.db.lock:
+            index = self.index()
+            if self._bm25 is None or self._bm25.corpus is not index:
+                self._bm25 = Bm25(index, *self._ranking_constants())
+            return self._bm25
+
+    def _ranking_constants(self) -> tuple[float, float]:
         settings = dict(self.db.all("SELECT key, value FROM meta"))
-        try:
+        with suppress(KeyError, TypeError, ValueError):
             if settings["analyzer"] == ANALYZER:
-                return Bm25(self.index(), float(settings["k1"]), float(settings["b"]))
-        except (KeyError, TypeError, ValueError):
-            pass
+                return float(settings["k1"]), float(settings["b"])
         raise MnemoscopeError(
             "store_damaged", "The store's ranking settings are not ones that this version knows. Verify it."
         )

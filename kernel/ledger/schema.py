@@ -119,6 +119,9 @@ def _create_first_version(db: "sqlite_utils.Database") -> None:
     db.table("receipts").create({"write": int, "body": str, "hash": bytes, "signature": bytes}, pk="write")
     db.table("segments").create({"first": int, "size": int, "shift": int, "columns": bytes}, pk="first")
     db.table("postings").create({"segment": int, "bucket": int, "packed": bytes}, pk=("segment", "bucket"))
+    db.execute(
+        "CREATE TABLE former_values (key INTEGER, revision INTEGER, PRIMARY KEY (key, revision)) WITHOUT ROWID"
+    )
     settings = {"store": secrets.token_hex(16), "analyzer": ANALYZER, "k1": str(K1), "b": str(B)}
     db.table("meta").insert_all(({"key": key, "value": value} for key, value in settings.items()), pk="key")
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")

@@ -129,6 +129,15 @@ class View:
         standing = [row for row in rows if self.masks.current[row]] or rows
         return next(self.read(standing[-1:]), None)
 
+    def standing(self, memories: Sequence[int]) -> dict[int, Memory]:
+        """The current revision, in any state, of each of these memories that has one, by memory number."""
+        sql = (
+            "SELECT row, memory FROM revisions WHERE memory IN (SELECT value FROM json_each(?)) AND +row < ?"
+        )
+        found = self.db.all(sql, (json.dumps(memories), self.masks.size))
+        current = {row: memory for row, memory in found if self.masks.current[row]}
+        return {current[memory.row]: memory for memory in self.read(list(current))}
+
     def require(self, memory_id: str) -> Memory:
         if memory := self.get(memory_id):
             return memory

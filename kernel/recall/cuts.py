@@ -55,14 +55,16 @@ class Masks:
         """Each memory's highest revision that has become valid, whatever its state."""
         begun: Mask = self.column("valid_from") <= self._as_of
         current = begun.copy()
-        previous = self.column("previous")
-        front = self._index.successors(self.size)
-        front = front[begun[front]]
-        while len(front):
-            front = previous[front]
+        front = self._index.predecessors(self.size)
+        # Position 0 never begins. In the usual cut, all the others have.
+        if begun[1:].all():
             current[front] = False
-            # A row that has begun hides its own predecessors already.
-            front = front[~begun[front] & (front > 0)]
+        else:
+            front = front[begun[self._index.successors(self.size)]]
+            while len(front):
+                current[front] = False
+                # A row that has begun hides its own predecessors already.
+                front = self.column("previous")[front[~begun[front] & (front > 0)]]
         return current if self.allowed is None else current & self.allowed
 
     @cached_property
@@ -109,14 +111,18 @@ class Masks:
     @cached_property
     def visible(self) -> Mask:
         """What the cut shows, untrusted included."""
-        visible: Mask = self.current & (self.states == STATE["active"])
-        return visible
+        return _frozen(self.current & (self.states == STATE["active"]))
 
     @cached_property
     def servable(self) -> Mask:
         """What recall ranks."""
-        servable: Mask = self.visible & (self.trusts != UNTRUSTED)
-        return servable
+        return _frozen(self.visible & (self.trusts != UNTRUSTED))
+
+
+def _frozen(mask: Mask) -> Mask:
+    """A mask that cannot change lets a ranker keep its statistics."""
+    mask.flags.writeable = False
+    return mask
 
 
 def among(column: NDArray[Any], wanted: Sequence[int] | NDArray[Any]) -> Mask:

@@ -1,5 +1,6 @@
 """The index in memory: a column for each fact that masks need, and postings on demand."""
 
+import struct
 import threading
 from collections import OrderedDict
 from typing import Any
@@ -52,9 +53,11 @@ class Index:
     def __init__(self, db: Database) -> None:
         self._db = db
         capacity = segments.sealed_count(db) + 4096
-        names = segments.COLUMNS.names or ()
-        self._columns = {name: GrowingArray(segments.COLUMNS[name], capacity) for name in names}
+        self._columns = {
+            name: GrowingArray(segments.COLUMNS[name], capacity) for name in segments.COLUMN_NAMES
+        }
         self._successors = GrowingArray(np.int64)
+        self._predecessors = GrowingArray(np.int64)
         self._expiring = GrowingArray(np.int64)
         self._marks = GrowingArray(MARK_COLUMNS)
         self._tail = (0, Postings.of([], 0))
@@ -72,6 +75,10 @@ class Index:
     def successors(self, size: int) -> Rows:
         """The rows below `size` that are not their memory's first revision."""
         return _below(self._successors.values, size)
+
+    def predecessors(self, size: int) -> Rows:
+        """For each of `successors`, the revision before it."""
+        return self._predecessors.values[: len(self.successors(size))]
 
     def expiring(self, size: int) -> Rows:
         """The rows below `size` that have a `valid_to`."""
@@ -97,7 +104,7 @@ class Index:
                     or len(blob) != size * segments.COLUMNS.itemsize
                 ):
                     raise _damaged()
-                self._append(np.frombuffer(blob, segments.COLUMNS)[self.size - first :])
+                self._append(segments.unpack_columns(blob), skip=self.size - first)
             if sealed != self._tail[0]:
                 self._tail = (sealed, segments.analyze(db, sealed, max(sealed, self.size))[1])
             if rows > self.size:
@@ -113,28 +120,30 @@ class Index:
             self._note_boundaries(marks["since"])
 
     def _note_boundaries(self, instants: NDArray[np.int64]) -> None:
-        self.last_boundary = int(instants[instants != NEVER].max(initial=self.last_boundary))
+        self.last_boundary = int(instants.max(initial=self.last_boundary, where=instants != NEVER))
 
-    def _append(self, records: segments.Columns) -> None:
-        records = records.copy()
-        last = self.column("write", self.size)[-1:]
-        # Absent rows have write 0; the column must stay sorted.
-        records["write"] = np.maximum.accumulate(np.concatenate((last, records["write"])))[len(last) :]
+    def _append(self, columns: segments.Columns | dict[str, NDArray[Any]], skip: int = 0) -> None:
+        new = {name: columns[name][skip:] for name in segments.COLUMN_NAMES}
+        if not new["write"].all():
+            # An absent row has write 0, and the column must stay sorted.
+            last = self.column("write", self.size).max(initial=0)
+            new["write"] = np.maximum.accumulate(new["write"].clip(min=last))
         for name, column in self._columns.items():
-            column.extend(records[name])
-        self._successors.extend(np.flatnonzero(records["previous"]) + self.size)
-        self._expiring.extend(np.flatnonzero(records["valid_to"] != NEVER) + self.size)
-        self._note_boundaries(records["valid_from"])
-        self._note_boundaries(records["valid_to"])
-        self.size += len(records)
+            column.extend(new[name])
+        successors, expiring = np.flatnonzero(new["previous"] != 0), np.flatnonzero(new["valid_to"] != NEVER)
+        self._successors.extend(successors + self.size)
+        self._predecessors.extend(new["previous"][successors])
+        self._expiring.extend(expiring + self.size)
+        self._note_boundaries(new["valid_from"])
+        self._note_boundaries(new["valid_to"][expiring])
+        self.size += len(new["write"])
 
     def postings(self, key: int, size: int) -> tuple[Rows, Counts]:
         """The rows below `size` that hold a term, ascending, and how often each does."""
         sealed, tail = self._tail
         rows, counts = self._sealed_postings(key, sealed)
-        tail_rows, tail_counts = tail.lookup(key)
-        if len(tail_rows):
-            rows, counts = np.concatenate((rows, tail_rows)), np.concatenate((counts, tail_counts))
+        if size > sealed and len((recent := tail.lookup(key))[0]):
+            rows, counts = np.concatenate((rows, recent[0])), np.concatenate((counts, recent[1]))
         end = rows.searchsorted(size)
         return rows[:end], counts[:end]
 
@@ -144,15 +153,9 @@ class Index:
                 self._cache.move_to_end(key)
                 return cached[1:]
         try:
-            found = [
-                (first, hit)
-                for first, blob in self._db.all(_TERM, (key,))
-                if (hit := lookup_packed(blob, key))
-            ]
-        except (ValueError, TypeError, OverflowError):
+            rows, counts = lookup_packed(self._db.all(_TERM, (key,)), key)
+        except (ValueError, TypeError, AttributeError, struct.error):
             raise _damaged() from None
-        rows = np.concatenate([np.empty(0, np.int64), *(hit[0] + np.int64(first) for first, hit in found)])
-        counts = np.concatenate([np.empty(0, np.uint8), *(hit[1] for _, hit in found)])
         # Another process may have sealed rows that our tail still covers.
         end = rows.searchsorted(sealed)
         self._keep(key, (sealed, rows[:end], counts[:end]))

@@ -1,5 +1,6 @@
 """Packed postings: which revisions hold a term, and how often."""
 
+import struct
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -79,27 +80,38 @@ class Postings:
 
     @classmethod
     def unpack(cls, blob: bytes, first_row: int) -> "Postings":
-        keys, ends, rows, counts = _sections(blob)
-        return cls(np.repeat(keys, np.diff(ends, prepend=0)), rows.astype(np.int64) + first_row, counts)
+        terms, rows_at, counts_at = _layout(blob)
+        keys, ends = np.frombuffer(blob, "<i8", terms, 8), np.frombuffer(blob, "<u4", terms, 8 + 8 * terms)
+        rows = np.frombuffer(blob[rows_at:counts_at], "<u2").astype(np.int64) + first_row
+        return cls(np.repeat(keys, np.diff(ends, prepend=0)), rows, np.frombuffer(blob[counts_at:], np.uint8))
 
 
-def lookup_packed(blob: bytes, key: int) -> tuple[NDArray[np.uint16], Counts] | None:
-    """A term's rows, relative to its segment, without unpacking the rest of the bucket."""
-    keys, ends, rows, counts = _sections(blob)
-    place = int(keys.searchsorted(key))
-    if place == len(keys) or keys[place] != key:
-        return None
-    span = slice(ends[place - 1] if place else 0, ends[place])
-    return rows[span], counts[span]
+def lookup_packed(buckets: Iterable[tuple[int, bytes]], key: int) -> tuple[Rows, Counts]:
+    """One term's postings, from (first row, blob) of its bucket in each segment. Slices bytes: no unpacking."""
+    needle = key.to_bytes(8, "little")
+    firsts, sizes, rows, counts = [], [], [], []
+    for first, blob in buckets:
+        terms, rows_at, counts_at = _layout(blob)
+        found = blob.find(needle, 8, 8 + 8 * terms)
+        while found > 0 and found % 8:
+            found = blob.find(needle, found + 1, 8 + 8 * terms)
+        if found > 0:
+            place = found // 8 - 1
+            start, end = struct.unpack_from("<II", blob, 4 + 8 * terms + 4 * place)
+            start = start if place else 0
+            firsts.append(first)
+            sizes.append(end - start)
+            rows.append(blob[rows_at + 2 * start : rows_at + 2 * end])
+            counts.append(blob[counts_at + start : counts_at + end])
+    if sum(sizes) != sum(map(len, counts)):
+        raise ValueError("the offsets point outside their bucket")
+    absolute = np.array(firsts, np.int64).repeat(sizes)
+    absolute += np.frombuffer(b"".join(rows), "<u2")
+    return absolute, np.frombuffer(b"".join(counts), np.uint8)
 
 
-def _sections(blob: bytes) -> tuple[NDArray[np.int64], NDArray[np.uint32], NDArray[np.uint16], Counts]:
+def _layout(blob: bytes) -> tuple[int, int, int]:
+    """How many terms a bucket has, and where its rows and its counts start."""
     terms = int.from_bytes(blob[:8], "little")
     rows_at = 8 + 12 * terms
-    entries = (len(blob) - rows_at) // 3
-    return (
-        np.frombuffer(blob, "<i8", terms, 8),
-        np.frombuffer(blob, "<u4", terms, 8 + 8 * terms),
-        np.frombuffer(blob, "<u2", entries, rows_at),
-        np.frombuffer(blob, np.uint8, entries, rows_at + 2 * entries),
-    )
+    return terms, rows_at, rows_at + (len(blob) - rows_at) // 3 * 2

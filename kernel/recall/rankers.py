@@ -15,6 +15,10 @@ Scores = NDArray[np.float64]
 K1 = 0.9
 B = 0.4
 
+#: With fewer postings than this, scoring them all is quicker than pruning.
+PRUNE_ABOVE = 8_000
+_SAMPLE = 4_000
+
 
 class Hit(NamedTuple):
     row: int
@@ -34,37 +38,116 @@ class Corpus(Protocol):
     def column(self, name: str, size: int) -> NDArray[Any]: ...
 
 
+class _Term(NamedTuple):
+    rows: Rows
+    counts: Counts
+    #: Which of `rows` are in the mask.
+    inside: Mask
+    rarity: float
+
+
 class Bm25:
     def __init__(self, corpus: Corpus, k1: float = K1, b: float = B) -> None:
         self.corpus = corpus
         self.k1 = k1
         self.b = b
+        self._measured: tuple[Mask | None, int, float] = (None, 0, 0.0)
 
     def rank(self, query: str, mask: Mask, k: int) -> list[Hit]:
-        return best(*self.score(text_keys(query), mask), k)
+        terms, average = self._terms(text_keys(query), mask)
+        lengths = self.corpus.column("length", len(mask))
+        if sum(len(term.rows) for term in terms) > PRUNE_ABOVE:
+            terms = self._pruned(terms, lengths, average, k)
+        return best(*self._scores(terms, lengths, average), k)
 
     def score(self, keys: Iterable[int], mask: Mask) -> tuple[Rows, Scores]:
         """Every row of `mask` that holds any of the terms, ascending, with its score."""
-        documents = int(np.count_nonzero(mask))
-        lengths = self.corpus.column("length", len(mask))
-        total_length = int(np.einsum("i,i->", lengths, mask, dtype=np.int64))
-        matches, weights = [np.empty(0, np.int64)], [np.empty(0)]
+        terms, average = self._terms(keys, mask)
+        return self._scores(terms, self.corpus.column("length", len(mask)), average)
+
+    def _terms(self, keys: Iterable[int], mask: Mask) -> tuple[list[_Term], float]:
+        documents, average = self._statistics(mask)
+        terms = []
         # A fixed order of terms makes the floating-point sum the same on every replay.
-        for key in sorted(set(keys)) if total_length else ():
+        for key in sorted(set(keys)) if average else ():
             rows, counts = self.corpus.postings(key, len(mask))
-            inside = mask[rows]
-            rows, frequency = rows[inside], counts[inside].astype(np.float64)
-            rarity = math.log(1 + (documents - len(rows) + 0.5) / (len(rows) + 0.5))
-            damping = self.k1 * (1 - self.b + self.b * lengths[rows] / (total_length / documents))
-            matches.append(rows)
-            weights.append(rarity * frequency * (self.k1 + 1) / (frequency + damping))
-        return _summed(np.concatenate(matches), np.concatenate(weights))
+            inside = mask.take(rows)
+            if holders := int(np.count_nonzero(inside)):
+                terms.append(
+                    _Term(rows, counts, inside, math.log(1 + (documents - holders + 0.5) / (holders + 0.5)))
+                )
+        return terms, average
+
+    def _statistics(self, mask: Mask) -> tuple[int, float]:
+        """How many documents a mask has, and their average length."""
+        measured, documents, average = self._measured
+        if measured is not mask:
+            documents = int(np.count_nonzero(mask))
+            average = _masked_sum(self.corpus.column("length", len(mask)), mask) / max(documents, 1)
+            if not mask.flags.writeable:
+                self._measured = (mask, documents, average)
+        return documents, average
+
+    def _weight(self, rarity: Any, frequency: Any, length: Any, average: float) -> Any:
+        damping = self.k1 * (1 - self.b + self.b * length / average)
+        return rarity * frequency * (self.k1 + 1) / (frequency + damping)
+
+    def _scores(self, terms: list[_Term], lengths: NDArray[Any], average: float) -> tuple[Rows, Scores]:
+        if not terms:
+            return np.empty(0, np.int64), np.empty(0)
+        matches = [term.rows[term.inside] for term in terms]
+        rows = np.concatenate(matches)
+        frequency = np.concatenate([term.counts[term.inside] for term in terms]).astype(np.float64)
+        rarity = np.array([term.rarity for term in terms]).repeat([len(match) for match in matches])
+        return _summed(rows, self._weight(rarity, frequency, lengths.take(rows), average))
+
+    def _pruned(self, terms: list[_Term], lengths: NDArray[Any], average: float, k: int) -> list[_Term]:
+        """The terms, less the rows that cannot reach the top `k`. The others' scores are unchanged.
+
+        Scoring a sample gives a score that the top must reach. The commonest terms cannot add up to it
+        alone, so they only matter in rows that hold a rarer term too.
+        """
+        by_rarity = sorted(terms, key=lambda term: -term.rarity)
+        sample = by_rarity[0].rows[:_SAMPLE]
+        scores = self._scores([_within(term, sample) for term in terms], lengths, average)[1]
+        to_beat = float(np.partition(scores, -k)[-k]) if len(scores) >= k else 0.0
+        while by_rarity:
+            frequency = int(by_rarity[-1].counts.max())
+            # A row is at least as long as a term is frequent in it. The margin covers rounding.
+            to_beat -= self._weight(by_rarity[-1].rarity, frequency, frequency, average) * (1 + 1e-9)
+            if to_beat <= 0:
+                break
+            by_rarity.pop()
+        contenders = _union([term.rows for term in by_rarity])
+        rarer = set(map(id, by_rarity))
+        return [term if id(term) in rarer else _within(term, contenders) for term in terms]
+
+
+def _union(lists: list[Rows]) -> Rows:
+    rows = np.sort(np.concatenate(lists), kind="stable")
+    return rows[_is_first(rows)]
+
+
+def _within(term: _Term, rows: Rows) -> _Term:
+    places = term.rows.searchsorted(rows).clip(max=len(term.rows) - 1)
+    places = places[term.rows.take(places) == rows]
+    return _Term(term.rows.take(places), term.counts.take(places), term.inside.take(places), term.rarity)
+
+
+def _is_first(ascending: Rows) -> Mask:
+    is_first = np.ones(len(ascending), np.bool_)
+    np.not_equal(ascending[1:], ascending[:-1], out=is_first[1:])
+    return is_first
+
+
+def _masked_sum(lengths: NDArray[Any], mask: Mask) -> int:
+    return int(np.einsum("i,i->", lengths, mask, dtype=np.int64))
 
 
 def _summed(rows: Rows, weights: Scores) -> tuple[Rows, Scores]:
     order = np.argsort(rows, kind="stable")
     rows = rows[order]
-    is_first = np.diff(rows, prepend=-1) != 0
+    is_first = _is_first(rows)
     totals = np.bincount(np.cumsum(is_first) - 1, weights[order])
     return rows[is_first], totals.astype(np.float64, copy=False)
 

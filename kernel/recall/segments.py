@@ -29,6 +29,7 @@ COLUMNS = np.dtype(
         ("trust", "i1"),
     ]
 )
+COLUMN_NAMES = COLUMNS.names or ()
 Columns = NDArray[np.void]
 
 _TRUST_CODES = {trust: code for code, trust in enumerate(TRUSTS)}
@@ -76,6 +77,16 @@ def read_object(stored: str | None) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def pack_columns(columns: Columns) -> bytes:
+    """One column after another, so that loading each is a plain copy."""
+    return b"".join(columns[name].tobytes() for name in COLUMN_NAMES)
+
+
+def unpack_columns(blob: bytes) -> dict[str, NDArray[Any]]:
+    size, offsets = len(blob) // COLUMNS.itemsize, COLUMNS.fields or {}
+    return {name: np.frombuffer(blob, COLUMNS[name], size, offsets[name][1] * size) for name in COLUMN_NAMES}
+
+
 def layout(rows: int) -> Iterator[tuple[int, int]]:
     """The (first, size) of each segment. It depends on the row count alone, so it can be checked."""
     first = 0
@@ -104,7 +115,10 @@ def stored_parts(db: Database, start: int, end: int) -> Iterator[tuple[Columns, 
     segments = "SELECT first, columns FROM segments WHERE first >= ? AND first < ? ORDER BY first"
     for first, columns in db.all(segments, (start, end)):
         blobs = db.all("SELECT packed FROM postings WHERE segment = ? ORDER BY bucket", (first,))
-        yield np.frombuffer(columns, COLUMNS), Postings.merged(Postings.unpack(b, first) for (b,) in blobs)
+        records = np.empty(len(columns) // COLUMNS.itemsize, COLUMNS)
+        for name, values in unpack_columns(columns).items():
+            records[name] = values
+        yield records, Postings.merged(Postings.unpack(b, first) for (b,) in blobs)
 
 
 def bucket_shift(size: int) -> int:
@@ -116,6 +130,6 @@ def store_segment(db: Database, first: int, columns: Columns, postings: Postings
     size, shift = len(columns), bucket_shift(len(columns))
     db.all("DELETE FROM postings WHERE segment >= ? AND segment < ?", (first, first + size))
     db.all("DELETE FROM segments WHERE first >= ? AND first < ?", (first, first + size))
-    db.all("INSERT INTO segments VALUES (?, ?, ?, ?)", (first, size, shift, columns.tobytes()))
+    db.all("INSERT INTO segments VALUES (?, ?, ?, ?)", (first, size, shift, pack_columns(columns)))
     for bucket, packed in postings.pack(first, shift):
         db.all("INSERT INTO postings VALUES (?, ?, ?)", (first, bucket, packed))

@@ -3,14 +3,18 @@ import random
 import subprocess
 import sys
 from itertools import pairwise
+from types import SimpleNamespace
+from unittest.mock import patch
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mnemoscope.kernel import Store
 from mnemoscope.kernel.api.base import internals
-from mnemoscope.kernel.recall import segments
+from mnemoscope.kernel.recall import rankers, segments
+from mnemoscope.kernel.recall.postings import Postings, text_keys
 from mnemoscope.kernel.recall.rankers import K1, B
 from mnemoscope.kernel.text.times import iso
 from tests.kernel.plain_model import WORDS, plain_bm25, plan, random_cuts
@@ -97,6 +101,8 @@ def test_a_past_cut_ranks_as_a_plain_scorer_over_what_was_visible(merged, words,
     query = " ".join(words)
     expected = plain_bm25(query, model.visible(model.write_at(known), as_of), k, K1, B)
     found = store.recall(query, k, include_held=True, known_at=known, as_of=as_of)
+    with patch.object(rankers, "PRUNE_ABOVE", 0):
+        assert store.recall(query, k, include_held=True, known_at=known, as_of=as_of) == found
     assert [m.id for m in found] == [name for name, _ in expected]
     assert [m.score for m in found] == pytest.approx([score for _, score in expected])
 
@@ -133,3 +139,21 @@ def test_a_diff_is_the_difference_between_two_plain_cuts(small):
             name: (old.get(name), new.get(name)) for name in old | new if old.get(name) != new.get(name)
         }
         assert {c.id: (c.old, c.new) for c in store.diff(since=since, until=until)} == expected
+
+
+@given(seed=st.integers(0, 10**6), k=st.integers(1, 12))
+@settings(max_examples=60)
+def test_pruning_never_changes_a_ranking(seed, k):
+    """Skewed words and repeats, so that common terms are pruned and sometimes decide the order."""
+    rng = random.Random(seed)
+    skewed = [1 / rank for rank in range(1, len(WORDS) + 1)]
+    texts = [" ".join(rng.choices(WORDS, skewed, k=rng.choice([1, 3, 6, 25]))) for _ in range(250)]
+    documents = [text_keys(text) for text in texts]
+    packed, lengths = Postings.of(documents, 0), np.array([len(d) for d in documents], np.int32)
+    ranker = rankers.Bm25(
+        SimpleNamespace(postings=lambda key, _: packed.lookup(key), column=lambda *_: lengths)
+    )
+    mask = np.array([rng.random() < 0.8 for _ in texts])
+    query = " ".join(rng.choices(WORDS, skewed, k=3) + rng.choices(WORDS, k=2))
+    with patch.object(rankers, "PRUNE_ABOVE", 0):
+        assert ranker.rank(query, mask, k) == rankers.best(*ranker.score(text_keys(query), mask), k)
