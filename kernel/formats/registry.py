@@ -10,7 +10,7 @@ from mnemoscope.kernel.formats.capture import Capture
 from mnemoscope.kernel.formats.reader import Reader, Reading
 
 #: Modules of this package, loaded as they are tried.
-_DATABASES = ("mem0", "dsh_mneme", "cairn", "langgraph")
+_DATABASES = ("mem0", "dsh_mneme", "mnemosyne3", "cairn", "mnemosyne_oss", "langgraph")
 _NAMED = ("mcp_memory",)
 #: These accept files of many programs, so an installed reader is asked before them.
 _OPEN_ENDED = ("event_log", "markdown", "general")

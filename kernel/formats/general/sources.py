@@ -1,5 +1,6 @@
 """Finding the table of memories in a SQLite or JSON file."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,8 @@ from mnemoscope.kernel.formats.json_files import Fields
 _NESTED_LEVELS = 2
 _ROWS_SAMPLED = 200
 _WRAPPERS = 4
+#: Tables that may hold keys, and are read only if they are asked for.
+_SETTINGS = re.compile("setting|secret|config|credential|metadata|^meta$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,11 @@ def from_sqlite(capture: Capture) -> Table:
     from mnemoscope.kernel.formats.tables import Tables  # Slow to import, and text files do not need it.
 
     tables = Tables(capture)
-    name = _pick(capture, {name: tables.columns(name) for name in tables.names()})
+    if not (names := tables.names()):
+        message = f"{capture.path} has no tables. If it had a -wal file beside it, copy that too."
+        raise MnemoscopeError("unknown_format", message)
+    offered = [name for name in names if capture.options.table or not _SETTINGS.search(name)]
+    name = _pick(capture, {name: tables.columns(name) for name in offered})
     columns = tables.columns(name)
     rows = [(row.origin, flat(row.values)) for row in tables.rows(name, *columns)]
     return Table("sqlite", name, rows, columns)

@@ -27,6 +27,7 @@ _INFERRED = {
     "openclaw": (
         _BLOCKS,
         "a daily note is dated to the start of its day, though it may have been edited since",
+        "a line of MEMORY.md that repeats a daily note was derived from it",
         "saved conversations are on the timeline, and are not memories",
     ),
     "markdown": (_BLOCKS,),

@@ -6,10 +6,11 @@ from itertools import accumulate
 from pathlib import PurePosixPath
 
 from mnemoscope.kernel.formats.markdown import notes
-from mnemoscope.kernel.formats.markdown.layout import Layout
-from mnemoscope.kernel.formats.markdown.notes import Note
+from mnemoscope.kernel.formats.markdown.layout import INDEX, Layout
+from mnemoscope.kernel.formats.markdown.notes import DAILY_NAME, Note
 from mnemoscope.kernel.formats.reader import Flaw
 from mnemoscope.kernel.text.display import count
+from mnemoscope.kernel.text.tokens import sameness_key
 
 #: How much of its index Claude Code gives the agent at the start of a conversation.
 _LINES_LOADED, _BYTES_LOADED = 200, 25_000
@@ -20,6 +21,11 @@ class Links:
         self._layout, self._contents, self._today = layout, contents, today
         self._places = {note.place for note in today}
         self._texts = {(note.path, note.text): note.place for note in reversed(today)}
+        self._daily = {
+            sameness_key(note.text.removeprefix("Update:")): note.place
+            for note in reversed(today)
+            if DAILY_NAME.fullmatch(PurePosixPath(note.path).name)
+        }
         self._named = {_slug(PurePosixPath(path).stem): path for path in contents}
         self._named |= {_slug(note.metadata["name"]): note.path for note in today if "name" in note.metadata}
 
@@ -45,7 +51,7 @@ class Links:
     def _source(self, note: Note) -> str | None:
         """Found by its text, since the line number goes stale when the source is edited."""
         if not note.promoted_from:
-            return None
+            return self._daily.get(sameness_key(note.text)) if note.path == INDEX else None
         path, line = note.promoted_from
         return self._texts.get(
             (path, note.text), f"{path}:{line}" if f"{path}:{line}" in self._places else None

@@ -1,0 +1,109 @@
+"""Credentials in text, and masking them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+MASK = "••••••••"
+
+_TOKENS = {
+    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*-----|\Z)",
+    "an AWS access key": r"(?:AKIA|ASIA)[0-9A-Z]{16}",
+    "a GitHub token": r"(?:gh[pousr]_|github_pat_)\w{20,}",
+    "a GitLab token": r"glpat-[\w-]{20,}",
+    "a Slack token": r"xox[a-z]-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{20,}",
+    "a Google API key": r"AIza[\w-]{30,}",
+    "an API key": r"(?:sk-|[sr]k_(?:live|test)_|whsec_|hf_|npm_|pypi-|gsk_|xai-|SG\.)"
+    r"(?=[\w.-]{0,80}[\dA-Z])[\w.-]{15,}\w",
+    "a JSON web token": r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
+}
+_TOKEN = re.compile(r"(?<![\w-])(?:" + "|".join(f"({shape})" for shape in _TOKENS.values()) + ")", re.ASCII)
+_IN_URL = re.compile(r"://[^\s:/@]{0,100}:(?P<value>[^\s/]{3,200})@")
+_BEARER = re.compile(r"\b(?:Bearer|Authorization: Basic) (?P<value>[\w.~+/=-]{16,})")
+_CARD = re.compile(r"(?<![\w.-])(?:[45]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?![\w-])")
+_LABELLED = re.compile(
+    r"""(?<![a-z])(?:
+          (?P<password>pass(?:word|wd|phrase|code|wort)|pwd|pin|mot\ de\ passe|contraseña|密码|密碼|パスワード)
+        | (?:api|access|secret|private|signing|encryption)[ _-]?key | secret | token | 密钥)
+        (?:(?:\ (?:for|of|to|on)(?:\ [^\s:=]{1,40}){1,6}?)?
+           (?:\ (?:is|was|ist|est|es)(?:\ now)?:?\ |\ (?:set|changed|reset)\ to\ |["'*]{0,2}\ ?[:=：是为は]\**\ ?)
+          |(?P<bare>\ ))
+        (?P<quote>["'`“])?(?P<value>(?(quote)[^"'`”\n]{4,200}|[!-~]{3,}[\w!#$%&*+=@^~]))""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MAY_HOLD_ONE = re.compile(
+    r"pass|pwd|pin|key|secret|token|contrase|[密パ]|://|bearer|basic|\d{4}[ -]?\d{4}"
+    r"|a[ks]ia|aiza|eyj|xox|slack|sg\.|[a-z]_\w{12}|(?:sk|pat|pypi|xai)-"
+)
+#: Where a secret is kept, or a stand-in for one.
+_PLACEHOLDER = re.compile(
+    r"[$<{\[(*•%~/]|\w+://|[A-Z]+(?:_[A-Z]+)+$|(?i:x{4}|your|redacted|1password|os\.|process\.)"
+)
+_QUANTITY = re.compile(r"[\d,.]+(?:-?[a-z]{1,10})?")
+_SHOWN_OF_A_TOKEN = 4
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    what: str
+
+
+def secrets(text: str) -> list[Secret]:
+    """In order, and not overlapping. A token's span leaves out the prefix that only names its kind."""
+    if not _MAY_HOLD_ONE.search(text.lower()):
+        return []
+    found: list[Secret] = []
+    for secret in sorted(_candidates(text)):
+        if found and secret.start < found[-1].end:
+            found[-1] = found[-1]._replace(end=max(found[-1].end, secret.end))
+        else:
+            found.append(secret)
+    return found
+
+
+def masked(text: str) -> str:
+    parts, done = [], 0
+    for secret in secrets(text):
+        parts += [text[done : secret.start], MASK]
+        done = secret.end
+    return "".join([*parts, text[done:]])
+
+
+def _candidates(text: str) -> Iterator[Secret]:
+    starts = set()
+    for match in _TOKEN.finditer(text):
+        starts.add(match.start())
+        yield Secret(
+            match.start() + _SHOWN_OF_A_TOKEN, match.end(), list(_TOKENS)[(match.lastindex or 1) - 1]
+        )
+    for pattern, what in ((_IN_URL, "a password in a URL"), (_BEARER, "an access token")):
+        for match in pattern.finditer(text):
+            if not _PLACEHOLDER.match(match["value"]):
+                yield Secret(*match.span("value"), what)
+    for match in _LABELLED.finditer(text):
+        if match.start("value") not in starts and _is_secret(match, text):
+            yield Secret(*match.span("value"), "a password" if match["password"] else "a key or token")
+    for match in _CARD.finditer(text):
+        if _passes_luhn([int(digit) for digit in match[0] if digit.isdigit()]):
+            yield Secret(*match.span(), "a card number")
+
+
+def _is_secret(match: re.Match[str], text: str) -> bool:
+    """Tells "the password is hunter2" from "the password is rotated monthly"."""
+    value = match["value"]
+    if _PLACEHOLDER.match(value):
+        return False
+    mixed = bool(re.search(r"\d", value) and re.search("[A-Za-z]", value)) and not _QUANTITY.fullmatch(value)
+    if not match["password"]:
+        return mixed and len(value) >= (20 if match["bare"] else 10) and " " not in value
+    if match["bare"]:
+        return mixed and len(value) >= 6 and match["password"].lower() != "pin"
+    ends_there = re.match(r"[.,;]?[ \t]*(?:\n|\Z)|[.,;。，]", text[match.end() : match.end() + 9]) is not None
+    is_assigned = text[: match.start("value")].rstrip()[-1] in ":=" and len(value) >= 8
+    is_no_word = re.search(r"[!#$%&*@^]|[a-z][A-Z]|\w-\w+-\w|^\d+$", value) is not None
+    return mixed or bool(match["quote"]) or (ends_there and (is_no_word or is_assigned))
+
+
+def _passes_luhn(digits: list[int]) -> bool:
+    return (sum(digits[-1::-2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])) % 10 == 0
