@@ -59,7 +59,7 @@ class Scales:
         self.view = view
         self.nodes = Nodes(view)
         self.usage = Usage(view)
-        self._quoting = quoting.Quoting(self.nodes)
+        self.quoting = quoting.Quoting(self.nodes)
         self._blanket = blanket
 
     def weigh(self, dependent: Node, premise: Node) -> Finding | None:
@@ -152,7 +152,7 @@ class Scales:
             elif self._has_a_better_source(dependent, premise, value, until):
                 continue
             else:
-                own = self._quoting.strength(
+                own = self.quoting.strength(
                     dependent, premise, wording.text, value, found, withdrawn_at=until
                 )
             if own:

@@ -14,7 +14,6 @@ from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger import former_values
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import NOT_JSON, POLICY_KINDS, Memory, Progress
-from mnemoscope.kernel.recall.postings import Mask
 from mnemoscope.kernel.text.display import short_id
 
 #: A hold passes down through these. What is retired has been dealt with; what is forgotten cannot be.
@@ -61,11 +60,11 @@ class Guard:
         node = self.scales.nodes.at(memory.row)
         return tuple(self._holds(node)) if node else ()
 
-    def holds(self, among: Mask | None = None, progress: Progress | None = None) -> tuple[Hold, ...]:
+    def holds(self, progress: Progress | None = None) -> tuple[Hold, ...]:
         """The holds on every visible memory, in the order of writing. This reads them all."""
         if self._nothing_changed:
             return ()
-        mask = self.view.masks.visible if among is None else among
+        mask = self.view.masks.visible
         found: list[Hold] = []
         total = int(mask.sum())
         for done, memory in enumerate(self.view.read(mask)):

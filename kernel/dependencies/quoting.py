@@ -3,9 +3,8 @@
 import re
 from functools import lru_cache, reduce
 
-import numpy as np
-
 from mnemoscope.kernel.dependencies.nodes import PROCEDURE, STATEMENT, Node, Nodes
+from mnemoscope.kernel.recall.cuts import among
 from mnemoscope.kernel.recall.postings import text_keys
 from mnemoscope.kernel.text.tokens import terms
 from mnemoscope.kernel.text.values import Span, Value, changed_values, quotes, replaced_words, values
@@ -18,6 +17,7 @@ CROWD = 12
 _SAME_TOPIC = 1 / 2
 _NEAR_TOPIC = 1 / 3
 
+_SCOPES_IN_REACH = "SELECT row FROM scopes WHERE workspace = ? AND (shared OR agent = ? AND NOT ?)"
 _WITHDRAWAL = re.compile(
     r"\b(?:no longer|not|never|no more|removed|dropped|deprecated|retired|obsolete|lifted)\b|n't|不再|取消",
     re.I,
@@ -124,22 +124,24 @@ class Quoting:
 
         What is written after a premise changes cannot count, or it could end a hold unseen.
         """
-        view = self._nodes.view
-        size = view.masks.size if until is None else view.index.rows_known(until)
-        postings = sorted((view.index.postings(key, size)[0] for key in text_keys(value.text)), key=len)
-        if not postings:
-            return []
-        rows = reduce(lambda few, many: few[many.take(many.searchsorted(few), mode="clip") == few], postings)
-        scopes = view.db.all(
-            "SELECT row FROM scopes WHERE workspace = ? AND (shared OR agent = ? AND NOT ?)", dependent.owner
-        )
-        rows = rows[np.isin(view.masks.column("scope")[rows], scopes)]
-        numbers = set(view.masks.column("memory")[rows].tolist()) - {dependent.number, premise.number}
+        numbers = self.spelling(dependent, value, until) - {premise.number}
         if len(numbers) > CROWD:
             return None
         return [
             r for r in self._nodes.each(sorted(numbers)) if any(quotes(w.text, value) for w in r.wordings)
         ]
+
+    def spelling(self, dependent: Node, value: Value, until: int | None = None) -> set[int]:
+        """The other memories in the dependent's reach that have held every word of a value."""
+        view = self._nodes.view
+        size = view.masks.size if until is None else view.index.rows_known(until)
+        postings = sorted((view.index.postings(key, size)[0] for key in text_keys(value.text)), key=len)
+        if not postings:
+            return set()
+        rows = reduce(lambda few, many: few[many.take(many.searchsorted(few), mode="clip") == few], postings)
+        scopes = view.db.all(_SCOPES_IN_REACH, dependent.owner)
+        rows = rows[among(view.masks.column("scope")[rows], [scope for (scope,) in scopes])]
+        return set(view.masks.column("memory")[rows].tolist()) - {dependent.number}
 
 
 def is_telling(value: Value, text: str) -> bool:

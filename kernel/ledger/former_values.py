@@ -53,12 +53,18 @@ def keys_of(workspace: str, text: str, new_text: str | None) -> set[int]:
 
 def stated_by(db: Database, workspace: str, text: str, size: int) -> list[tuple[int, int, str]]:
     """The (row, memory, text) of former revisions below `size` that a text may be quoting."""
+    keys = quoting_keys(workspace, text) | _within(workspace, set(text_keys(text)))
+    return db.all(_STATED_BY, (json.dumps(list(keys)), size))
+
+
+def quoting_keys(workspace: str, text: str) -> set[int]:
+    """These meet `keys_of` any text whose value this text quotes."""
     keys = {
         term_key(f"{value.number} {way}")
         for value in values(text)
         for way in (value.unit, value.noun, None, value.unit or f"@{value.label}")
     }
-    return db.all(_STATED_BY, (json.dumps(list(_within(workspace, keys.union(text_keys(text))))), size))
+    return _within(workspace, keys)
 
 
 def _within(workspace: str, keys: set[int]) -> set[int]:

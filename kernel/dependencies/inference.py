@@ -1,0 +1,208 @@
+"""Finding the pairs that are worth a reviewer's time: proposals, and weaker pairs that hold a memory."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from blake3 import blake3
+
+from mnemoscope.kernel.dependencies.co_use import PROPOSAL
+from mnemoscope.kernel.dependencies.evidence import Evidence, Finding, Scales, ranks_above
+from mnemoscope.kernel.dependencies.guard import Guard
+from mnemoscope.kernel.dependencies.nodes import DECISION, STATEMENT, Node, level_of
+from mnemoscope.kernel.dependencies.quoting import CROWD, may_quote
+from mnemoscope.kernel.formats.opening import OpenedStore
+from mnemoscope.kernel.ledger.former_values import keys_of, quoting_keys
+from mnemoscope.kernel.ledger.view import View
+from mnemoscope.kernel.model import NOT_JSON, POLICY_KINDS, Memory, Progress
+from mnemoscope.kernel.text.values import values
+
+#: Beyond this many memories, only policies are examined unless a thorough search is asked for.
+LARGE_STORE = 20_000
+
+_LEAST_SHARE = 0.25
+_MOST_SOURCES_TRIED = 200
+_SAMPLED_DEPENDENTS = 500
+_LEAST_SAMPLE = 20
+_LASTING = 0.8
+_FIRST_USE_CONFIDENCE = 0.55
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Proposal:
+    dependent: str
+    premise: str
+    confidence: float
+    evidence: Evidence
+    #: Whether the premise has changed, so that the dependent is held until this is decided.
+    holding: bool
+    #: Changes when the evidence does. Give it back with a decision to be sure of what was decided.
+    fingerprint: str
+    finding: Finding = field(repr=False, compare=False, metadata=NOT_JSON)
+
+
+@dataclass(frozen=True, slots=True)
+class Pending:
+    """All that awaits review, grouped by premise, with live holds first."""
+
+    queue: tuple[Proposal, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def proposals(self) -> tuple[Proposal, ...]:
+        """Without the pairs whose evidence is only enough for a hold."""
+        return tuple(item for item in self.queue if item.finding.is_proposed)
+
+
+def pending(
+    opened: OpenedStore,
+    view: View,
+    *,
+    blanket: bool = False,
+    thorough: bool = False,
+    progress: Progress | None = None,
+) -> Pending:
+    guard = Guard(opened, view, blanket)
+    size = int(np.count_nonzero(view.masks.visible))
+    is_whole = thorough or size <= LARGE_STORE
+    mask = view.masks.visible if is_whole else view.select(kinds=sorted(POLICY_KINDS))
+    search = _Search(guard.scales, is_whole)
+    findings: dict[tuple[str, str], Finding] = {}
+    total = int(np.count_nonzero(mask))
+    for done, memory in enumerate(view.read(mask)):
+        if progress and not done % 200:
+            progress(done, total)
+        for finding in (*(hold.finding for hold in guard.holds_on(memory)), *search.proposed_for(memory)):
+            findings[finding.dependent.id, finding.premise.id] = finding
+    warning = (
+        f"This store has {size:,} memories, so only its decisions, procedures and skills were examined, and "
+        "values only as they spell them. Recall guards every memory; `deps propose --thorough` examines all."
+    )
+    queue = _in_review_order(_without_cycles(guard.scales, list(findings.values())))
+    return Pending(tuple(map(proposal_of, queue)), () if is_whole else (warning,))
+
+
+def proposal_of(finding: Finding) -> Proposal:
+    evidence = finding.evidence
+    # Only what a reviewer weighs: the base rate moves with every task that anyone runs.
+    wordings = (finding.dependent.worded, finding.premise.worded, evidence.spans)
+    return Proposal(
+        dependent=finding.dependent.id,
+        premise=finding.premise.id,
+        confidence=finding.confidence,
+        evidence=evidence,
+        holding=finding.held_since is not None and finding.dependent.state == "active",
+        fingerprint=blake3(repr((*wordings, evidence.together, evidence.apart)).encode()).hexdigest(6),
+        finding=finding,
+    )
+
+
+class _Search:
+    """Names the few premises that each memory could rest on, so that only those are weighed."""
+
+    def __init__(self, scales: Scales, is_whole: bool) -> None:
+        self._scales = scales
+        self._stating: dict[int, list[tuple[int, str]]] | None = None
+        self._first_uses_last: bool | None = None
+        if is_whole:
+            self._stating = defaultdict(list)
+            for memory in scales.view.read(scales.view.masks.visible):
+                for key in keys_of(memory.workspace, memory.text or "", None):
+                    self._stating[key].append((memory.row, memory.text or ""))
+
+    def proposed_for(self, memory: Memory) -> Iterator[Finding]:
+        scales = self._scales
+        premises = self._quoted(memory)
+        if not (premises or memory.kind in POLICY_KINDS) or not (node := scales.nodes.at(memory.row)):
+            return
+        tasks = len(scales.usage.tasks(node)) if node.level >= DECISION else 0
+        if tasks > 1 or (tasks and self._trusts_first_uses()):
+            enough = max(min(tasks, 2), _LEAST_SHARE * tasks)
+            premises |= {n for n, together in scales.usage.partners(node).items() if len(together) >= enough}
+        for premise in scales.nodes.each(sorted(premises)):
+            if premise.state in ("forgotten", "erased") or not (finding := scales.weigh(node, premise)):
+                continue
+            if finding.is_proposed:
+                yield finding
+            elif tasks == 1 and self._is_a_telling_first_use(node, premise):
+                yield finding._replace(confidence=_FIRST_USE_CONFIDENCE, is_proposed=True)
+
+    def _quoted(self, memory: Memory) -> set[int]:
+        scales, text = self._scales, memory.text or ""
+        if self._stating is None:
+            node = scales.nodes.at(memory.row)
+            found = [scales.quoting.spelling(node, value) for value in values(text)] if node else []
+            return set().union(*(numbers for numbers in found if len(numbers) <= CROWD + 1))
+        stating = [self._stating.get(key, []) for key in quoting_keys(memory.workspace, text)]
+        if not any(row != memory.row for others in stating for row, _ in others):
+            return set()
+        level = level_of(memory.kind, text)
+        most = CROWD + 2 if level == STATEMENT else _MOST_SOURCES_TRIED
+        rows = {
+            row
+            for others in stating
+            if len(others) <= most
+            for row, stated in others
+            if row != memory.row and may_quote(text, level, stated)
+        }
+        return set(scales.view.masks.column("memory")[list(rows)].tolist())
+
+    def _is_a_telling_first_use(self, node: Node, premise: Node) -> bool:
+        counts = self._scales.usage.co_use(node, premise.number, self._scales.view.cut.write)
+        is_telling = counts.together == 1 and counts.is_rare and ranks_above(node, premise)
+        return is_telling and counts.confidence >= PROPOSAL / 4 and self._trusts_first_uses()
+
+    def _trusts_first_uses(self) -> bool:
+        """One task is enough only in a store where what a policy uses the first time, it goes on using."""
+        if self._first_uses_last is None:
+            view, usage = self._scales.view, self._scales.usage
+            rows = np.flatnonzero(view.select(kinds=sorted(POLICY_KINDS)))[:_SAMPLED_DEPENDENTS]
+            counts = [
+                usage.co_use(node, premise, view.cut.write)
+                for node in filter(None, map(self._scales.nodes.at, rows.tolist()))
+                if len(tasks := usage.tasks(node)) > 2
+                for premise, together in usage.partners(node).items()
+                if together[0] == tasks[0]
+            ]
+            lasted = [pair.is_convincing for pair in counts if pair.is_rare]
+            self._first_uses_last = len(lasted) >= _LEAST_SAMPLE and sum(lasted) >= _LASTING * len(lasted)
+        return self._first_uses_last
+
+
+def _without_cycles(scales: Scales, findings: list[Finding]) -> list[Finding]:
+    """Where proposals would together close a cycle, the least confident gives way. Its hold stays."""
+    import networkx as nx
+
+    proposed = [finding for finding in findings if finding.is_proposed]
+    settled: nx.DiGraph[int] = nx.DiGraph()
+    front = [finding.premise for finding in proposed]
+    for node in front:
+        if node.number not in settled or not settled.out_degree(node.number):
+            settled.add_edges_from((node.number, premise) for premise in node.premises)
+            front += scales.nodes.each(node.premises)
+    whole = settled.copy()
+    whole.add_edges_from((f.dependent.number, f.premise.number) for f in proposed)
+    tangled = set().union(*(part for part in nx.strongly_connected_components(whole) if len(part) > 1))
+    settled.add_nodes_from(tangled)
+    kept = []
+    for finding in sorted(findings, key=lambda f: (-f.confidence, f.dependent.id, f.premise.id)):
+        dependent, premise = finding.dependent.number, finding.premise.number
+        if finding.is_proposed and dependent in tangled and premise in tangled:
+            if nx.has_path(settled, premise, dependent):
+                finding = finding._replace(is_proposed=False)
+            else:
+                settled.add_edge(dependent, premise)
+        if finding.is_proposed or finding.held_since:
+            kept.append(finding)
+    return kept
+
+
+def _in_review_order(findings: Iterable[Finding]) -> list[Finding]:
+    groups: dict[str, list[Finding]] = defaultdict(list)
+    for finding in sorted(findings, key=lambda f: (not f.held_since, -f.confidence, f.dependent.id)):
+        groups[finding.premise.id].append(finding)
+    ordered = sorted(
+        groups.values(), key=lambda group: (not group[0].held_since, -len(group), group[0].premise.id)
+    )
+    return [finding for group in ordered for finding in group]
