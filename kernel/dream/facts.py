@@ -1,0 +1,133 @@
+"""What a rewording must keep: numbers, names and negations. All of it is lexical."""
+
+import re
+from collections.abc import Sequence
+
+from mnemoscope.kernel.text.tokens import STOP_WORDS, terms
+from mnemoscope.kernel.text.units import MEASURES
+from mnemoscope.kernel.text.values import Value, quotes, values
+
+_SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\S\d[.!?])\s+|(?<=\s\d[.!?])\s+|(?<=[。！？])|\n")
+_CLAUSE_END = re.compile(r"[,;:]\s|[，；]|\s(?:and|but|while|whereas)\s")
+_LIST_MARK = re.compile(r"^(?:[-*+•]|\d+[.)])\s+")
+NEGATION = re.compile(
+    r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|without|avoid|forbidden|prohibited|disallowed"
+    r"|dont|doesnt|nicht|keine?|nie|pas|jamais|nunca|не|нет)\b|n['’]t\b|[不没沒無无未勿别]|禁止|ない|ません|않",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"[^\W\d_]+")
+_AFTER_A_SUBJECT = re.compile(r"['’]s\b| (?:and|will|can|must|should|had|[a-z]+(?:s|ed)|[A-Z]\w+)\b")
+#: Words that often open a sentence and name nobody.
+_OPENERS = frozenset(
+    terms(
+        """
+        actually always apparently ask avoid check currently daily deploy every finally first however keep
+        make monthly never next nightly normally note overview please prefer recently remember reminder
+        restart run see send set someone team today topic try typically update use user usually weekly
+        write yesterday
+        """
+    )
+)
+
+
+def sentences(text: str) -> list[str]:
+    lines = "\n".join(_LIST_MARK.sub("", line.strip()) for line in text.split("\n"))
+    return [part.strip() for part in _SENTENCE_END.split(lines) if part.strip()]
+
+
+def clauses(text: str) -> list[str]:
+    return [part for sentence in sentences(text) for part in _CLAUSE_END.split(sentence) if part.strip()]
+
+
+def names(text: str) -> list[str]:
+    """Capitalised words. One that opens a sentence counts only where it reads as the subject."""
+    found = []
+    for sentence in sentences(text):
+        for place, match in enumerate(_WORD.finditer(sentence)):
+            word = match[0]
+            if word == word.lower() or (word.lower() in STOP_WORDS and not _is_acronym(word)):
+                continue
+            if (place or not word.istitle() or _is_subject(match)) and not NEGATION.fullmatch(word):
+                found.append(word)
+    return found
+
+
+def _is_acronym(word: str) -> bool:
+    return word in ("US", "IT", "WHO")
+
+
+def _is_subject(first: re.Match[str]) -> bool:
+    is_plain_word = first[0].endswith("ing") or _OPENERS.issuperset(terms(first[0]))
+    return not is_plain_word and _AFTER_A_SUBJECT.match(first.string, first.end()) is not None
+
+
+def has_facts(text: str) -> bool:
+    return bool(values(text) or NEGATION.search(text) or names(text))
+
+
+def missing_numbers(text: str, other: str) -> list[str]:
+    """The quantities, times, dates and versions that `text` states and `other` does not."""
+    return [value.text for value in values(text) if value.kind != "name" and not _states(other, value)]
+
+
+def missing_names(text: str, other: str) -> list[str]:
+    """Likewise for names, hosts, paths and identifiers."""
+    held = set(terms(other))
+    identifiers = [value.text for value in values(text) if value.kind == "name" and not quotes(other, value)]
+    return identifiers + [
+        name for name in names(text) if not (held.issuperset(terms(name)) if terms(name) else name in other)
+    ]
+
+
+def _states(text: str, value: Value) -> bool:
+    """What is counted may be reworded; a measure may not."""
+    return bool(quotes(text, value)) or (
+        value.unit not in MEASURES
+        and any(found.number == value.number and found.unit not in MEASURES for found in values(text))
+    )
+
+
+def missing_negations(text: str, other: str) -> list[str]:
+    """The negated clauses of `text` whose closest clause in `other` is not negated in the same way."""
+    negated = [clause for clause in clauses(text) if NEGATION.search(clause)]
+    theirs = [(claim_terms(c), len(NEGATION.findall(c))) for c in clauses(other)] if negated else []
+
+    def is_kept(clause: str) -> bool:
+        own, count = claim_terms(clause), len(NEGATION.findall(clause))
+        closest = max((len(own & found) for found, _ in theirs), default=0)
+        same = any(len(own & found) == closest and negations == count for found, negations in theirs)
+        return same and (closest > 0 or not own)
+
+    return [clause for clause in negated if not is_kept(clause)]
+
+
+def claim_terms(text: str) -> set[str]:
+    return set(terms(NEGATION.sub(" ", text)))
+
+
+def are_opposite(a: str, b: str) -> bool:
+    """Whether one denies, in nearly the same words, a sentence of the other."""
+    ours, theirs = ([(claim_terms(s), bool(NEGATION.search(s))) for s in sentences(t)] for t in (a, b))
+    return any(
+        denied != other_denied and 5 * len(said & other) >= 4 * len(said | other) > 0
+        for said, denied in ours
+        for other, other_denied in theirs
+    )
+
+
+def misplaced_numbers(result: str, sources: Sequence[str]) -> list[str]:
+    """Numbers that moved to another's subject: "east closes at 21:00" from east at 17:00 and west at 21:00."""
+    stated = [(set(values(c)), _subject(c)) for source in sources for c in clauses(source) if values(c)]
+    moved = []
+    for clause in clauses(result) if len(stated) > 1 else ():
+        here, subject = set(values(clause)), _subject(clause)
+        for value in here:
+            own = [len(subject & about) for found, about in stated if value in found]
+            rivals = [len(subject & about) for found, about in stated if not found & here]
+            if own and max(rivals, default=0) > max(own):
+                moved.append(value.text)
+    return sorted(moved)
+
+
+def _subject(clause: str) -> set[str]:
+    return {term for term in terms(clause) if not term.isdecimal()}

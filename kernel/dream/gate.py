@@ -1,0 +1,157 @@
+"""The gate: invariants and replay give each decision its verdict. It only reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from mnemoscope.kernel.dream import invariants
+from mnemoscope.kernel.dream.decisions import Before, Decision, Judged
+from mnemoscope.kernel.dream.plans import Plan, Planner, Unfit
+from mnemoscope.kernel.dream.replay import Replay
+from mnemoscope.kernel.dream.surroundings import Surroundings
+from mnemoscope.kernel.ledger.history import History
+from mnemoscope.kernel.ledger.view import View
+from mnemoscope.kernel.model import DEFAULT_SCOPE, Progress
+from mnemoscope.kernel.text.display import count
+
+_REASONS_KEPT = 5
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rules:
+    allow_unproven: bool = False
+    allow_cross_type_merge: bool = False
+    #: Whoever answers for the decisions that would otherwise wait.
+    reviewer: str | None = None
+
+
+@dataclass(slots=True)
+class Case:
+    judged: Judged
+    plan: Plan | None = None
+    #: Stale because of a write from outside the pass.
+    store_moved: bool = False
+
+    def overturn(self, verdict: str, reason: str, breaks: tuple[str, ...] = ()) -> None:
+        self.judged = replace(self.judged, verdict=verdict, reasons=(reason,), breaks=breaks, reviewer=None)
+
+
+def default_scope(history: History, view: View) -> tuple[str, str]:
+    """Where something new belongs: the only scope in sight, or else the one that was asked for."""
+    scope = view.scope
+    in_sight = [pair for pair in history.scopes() if scope.covers(*pair, shared=False)]
+    if len(in_sight) == 1:
+        return in_sight[0]
+    return scope.workspace or DEFAULT_SCOPE, scope.agent or DEFAULT_SCOPE
+
+
+class Gate:
+    def __init__(self, history: History, view: View, rules: Rules) -> None:
+        self._rules = rules
+        self._planner = Planner(view, default_scope(history, view))
+        self._around = Surroundings(history, view, allow_cross_type_merge=rules.allow_cross_type_merge)
+        self._replay = Replay(history, view)
+        #: For each memory that a kept decision changes, or takes out of service, that decision's number.
+        self._changed: dict[str, int] = {}
+        self._removed: dict[str, int] = {}
+        self._outdated_rows: set[int] = set()
+
+    @property
+    def tasks(self) -> int:
+        return len(self._replay.tasks)
+
+    def judge(self, decisions: Sequence[Decision], progress: Progress | None = None) -> list[Case]:
+        cases: list[Case] = []
+        # An overview goes last, so that it cannot repeat what the rest of the pass takes away.
+        for number, decision in sorted(enumerate(decisions, 1), key=lambda d: d[1].action == "summarize"):
+            cases.append(self._judge(number, decision))
+            if progress:
+                progress(len(cases), len(decisions))
+        cases.sort(key=lambda case: case.judged.number)
+        kept = {id(case.plan): case for case in cases if case.judged.verdict == "kept"}
+        for plan, broken in self._replay.together([case.plan for case in kept.values() if case.plan]):
+            reason = f"With the other kept decisions: {broken.reason}"
+            kept[id(plan)].overturn("rolled_back", reason, (broken.task.name,))
+        return cases
+
+    def _judge(self, number: int, decision: Decision) -> Case:
+        try:
+            plan = self._grounded(self._planner.plan(decision))
+        except Unfit as unfit:
+            judged = _judged(number, decision, unfit.verdict, [unfit.reason])
+            return Case(judged, store_moved=unfit.verdict == "stale")
+        if overlap := self._overlap(plan):
+            judged = _judged(number, plan.decision, "stale", [overlap])
+        else:
+            judged = self._weigh(number, plan)
+        if judged.verdict == "kept":
+            self._claim(number, plan)
+        before = tuple(Before(m.id, m.text, m.revision) for m in plan.members)
+        return Case(replace(judged, before=before, result=plan.result and plan.result.id), plan)
+
+    def _grounded(self, plan: Plan) -> Plan:
+        """An overview's sources are whichever trusted memories of its scope it draws on."""
+        if plan.decision.action != "summarize" or plan.result is None:
+            return plan
+        drawn, quoted = self._around.grounds(plan.result, self._outdated_rows)
+        links = {"derived_from": tuple(dict.fromkeys(m.id for m in (*plan.sources, *quoted)))}
+        return replace(plan, sources=(*plan.sources, *drawn), edits=(replace(plan.edits[0], links=links),))
+
+    def _overlap(self, plan: Plan) -> str | None:
+        rewritten = [] if plan.decision.action == "tag" else [edit.memory.id for edit in plan.edits]
+        for claims, ids in ((self._removed, sorted(plan.relied_on)), (self._changed, rewritten)):
+            for memory_id in ids:
+                if memory_id in claims:
+                    return f"Decision {claims[memory_id]} of this pass changes {memory_id} first."
+        return None
+
+    def _claim(self, number: int, plan: Plan) -> None:
+        for edit in plan.edits if plan.decision.action != "tag" else ():
+            (self._removed if edit.removes else self._changed)[edit.memory.id] = number
+            if edit.op == "correct" or edit.removes:
+                self._outdated_rows.add(edit.memory.row)
+
+    def _weigh(self, number: int, plan: Plan) -> Judged:
+        found = [(rule.__name__, b) for rule in invariants.INVARIANTS for b in rule(plan, self._around)]
+        found.sort(key=lambda pair: (pair[1].verdict != "rolled_back", pair[1].verdict is None))
+        breaches = [(name, breach) for name, breach in found if breach.verdict]
+        trial, rules = self._replay.alone(plan), self._rules
+        reasons = [f"{name}: {breach.reason}" for name, breach in breaches[:_REASONS_KEPT]]
+        reasons += [broken.reason for broken in trial.breaks[:_REASONS_KEPT]]
+        verdict = "kept"
+        if trial.breaks or any(breach.verdict == "rolled_back" for _, breach in breaches):
+            verdict = "rolled_back"
+        elif rules.reviewer:
+            reasons.insert(0, f"Approved by {rules.reviewer}.")
+        elif breaches:
+            verdict = "needs_review"
+        elif trial.evidence:
+            reasons.append(f"Replayed on {count(trial.evidence, 'task')} that met it: nothing is lost.")
+        elif plan.decision.guess:
+            verdict = "needs_review"
+            reasons.append("Both may be true, and no recorded task says which is.")
+        else:
+            verdict = "kept" if rules.allow_unproven else "no_evidence"
+            allowed = " It is kept by --allow-unproven." if rules.allow_unproven else ""
+            reasons.append(f"No recorded task that succeeded speaks for it.{allowed}")
+        reasons += [breach.reason for _, breach in found if not breach.verdict and verdict != "rolled_back"]
+        return replace(
+            _judged(number, plan.decision, verdict, reasons),
+            failed=tuple(dict.fromkeys(name for name, _ in breaches)),
+            breaks=tuple(dict.fromkeys(broken.task.name for broken in trial.breaks)),
+            evidence=0 if trial.breaks else trial.evidence,
+            reviewer=rules.reviewer if verdict == "kept" else None,
+        )
+
+
+def _judged(number: int, decision: Decision, verdict: str, reasons: Sequence[str]) -> Judged:
+    return Judged(
+        number=number,
+        action=decision.action,
+        ids=decision.ids,
+        text=decision.text,
+        tags=decision.tags,
+        reason=decision.reason,
+        verdict=verdict,
+        reasons=tuple(reasons),
+        decision=decision,
+    )

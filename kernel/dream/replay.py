@@ -1,0 +1,195 @@
+"""Running the recorded tasks again, with and without some decisions."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+
+from mnemoscope.kernel.dream.facts import sentences
+from mnemoscope.kernel.dream.overlay import Overlay
+from mnemoscope.kernel.dream.plans import Plan
+from mnemoscope.kernel.ledger.history import History
+from mnemoscope.kernel.ledger.view import View
+from mnemoscope.kernel.model import Memory, Scope, Write
+from mnemoscope.kernel.text.display import one_line
+from mnemoscope.kernel.text.tokens import terms
+
+#: A task's top results where its trace does not say how many it was given.
+DEFAULT_DEPTH = 5
+#: A memory that ranks lower than this today is not reproduced, so its rank is no evidence.
+_DEEPEST = 20
+#: How many tasks that never met a memory are replayed for its new text alone. All are, for the whole pass.
+_LIKELIEST = 25
+_SUCCESSORS = """
+    SELECT l.revision FROM links l JOIN memories m ON m.row = l.target
+    WHERE m.id = ? AND l.relation = 'supersedes' ORDER BY l.row DESC
+"""
+
+
+@dataclass(slots=True, eq=False)
+class Task:
+    name: str
+    query: str
+    answer: str
+    scope: Scope
+    depth: int
+    #: The served memories that it used, or their successors.
+    needs: tuple[Memory, ...]
+    #: Ids that it used or retrieved.
+    met: frozenset[str]
+    #: Where each need ranks without any decision, from 1. Filled on first use.
+    ranks: dict[str, int] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Break:
+    task: Task
+    reason: str
+
+
+@dataclass(slots=True)
+class Trial:
+    evidence: int = 0
+    breaks: list[Break] = field(default_factory=list)
+
+
+class Replay:
+    def __init__(self, history: History, view: View) -> None:
+        # Every scope: a published memory serves other agents' tasks too.
+        self._view = whole = history.view(view.cut)
+        self._ranker = history.bm25()
+        self._servable = lru_cache(16)(lambda scope: history.view(whole.cut, scope).masks.servable)
+        self._standing_for = cache(self._find_standing)
+        self.tasks = sorted(self._read_tasks(), key=lambda task: repr(task.scope))
+        self._by_memory: dict[str, list[Task]] = defaultdict(list)
+        self._by_term: dict[str, list[Task]] = defaultdict(list)
+        for task in self.tasks:
+            for memory_id in task.met:
+                self._by_memory[memory_id].append(task)
+            for term in dict.fromkeys(terms(task.query)):
+                self._by_term[term].append(task)
+
+    def _read_tasks(self) -> Iterator[Task]:
+        """One for each distinct question and set of used memories."""
+        log = self._view.log
+        latest: dict[object, Write] = {}
+        for trace in log.read(log.numbers(ops=["trace"], until=self._view.cut.write)):
+            if trace.outcome == "success" and (used := trace.mentions.get("used")):
+                latest[trace.workspace, trace.agent, _query(trace), frozenset(used)] = trace
+        for trace in latest.values():
+            retrieved = trace.mentions.get("retrieved", ())
+            needs = {m.id: m for m in map(self._standing_for, trace.mentions["used"]) if m}
+            if needs:
+                yield Task(
+                    name=str(trace.detail.get("task") or f"write {trace.number}"),
+                    query=_query(trace),
+                    answer=str(trace.detail.get("answer") or ""),
+                    scope=Scope(trace.workspace, trace.agent),
+                    depth=len(retrieved) or DEFAULT_DEPTH,
+                    needs=tuple(needs.values()),
+                    met=frozenset((*retrieved, *needs)),
+                )
+
+    def _find_standing(self, memory_id: str) -> Memory | None:
+        """A memory if it is served, or else the served one that it was merged into, however often."""
+        view, queue = self._view, [memory_id]
+        for candidate in queue:
+            memory = view.get(candidate)
+            if memory and view.masks.servable[memory.row]:
+                return memory
+            rows = [row for (row,) in view.db.all(_SUCCESSORS, (candidate,)) if row < view.masks.size]
+            queue += [
+                m.id for m in view.read([r for r in rows if view.masks.current[r]]) if m.id not in queue
+            ]
+        return None
+
+    def alone(self, plan: Plan) -> Trial:
+        """Only a task that met one of its memories, and that is reproduced today, is evidence for a decision."""
+        touched = dict.fromkeys([*(m.id for m in plan.members), *(edit.memory.id for edit in plan.edits)])
+        witnesses = dict.fromkeys(task for id_ in touched for task in self._by_memory.get(id_, ()))
+        new_terms = dict.fromkeys(terms(plan.edits[0].text or ""))
+        rivals = Counter(task for term in new_terms for task in self._by_term.get(term, ()))
+        tasks = witnesses | dict.fromkeys(task for task, _ in rivals.most_common(_LIKELIEST))
+        if not tasks:
+            return Trial()
+        overlay = self._overlay([plan])
+        breaks = [broken for task in tasks if (broken := self._run(task, overlay))]
+        return Trial(sum(bool(self._ranks(task)) for task in witnesses), breaks)
+
+    def together(self, plans: Sequence[Plan]) -> Iterator[tuple[Plan, Break]]:
+        """The plans to leave out so that the rest break nothing: each is the one that tips a task over."""
+        kept = list(plans)
+        while kept and self.tasks:
+            overlay = self._overlay(kept)
+            broken = [task for task in self.tasks if self._run(task, overlay)]
+            if not broken:
+                return
+            for task in broken:
+                while self._run(task, overlay):
+                    plan, found = self._tipping(task, kept)
+                    kept = [other for other in kept if other is not plan]
+                    overlay = self._overlay(kept)
+                    yield plan, found
+
+    def _tipping(self, task: Task, plans: list[Plan]) -> tuple[Plan, Break]:
+        """Bisect among the plans that share a term with the query, if they are enough to break the task."""
+        asked = set(terms(task.query))
+        near = [
+            p for p in plans if any(asked.intersection(terms(f"{e.memory.text} {e.text}")) for e in p.edits)
+        ]
+        suspects = near if self._run(task, self._overlay(near)) else plans
+        attempt = cache(lambda last: self._run(task, self._overlay(suspects[: last + 1])))
+        place = bisect_left(range(len(suspects)), True, key=lambda last: attempt(last) is not None)
+        found = attempt(place)
+        assert found
+        return suspects[place], found
+
+    def _overlay(self, plans: Sequence[Plan]) -> Overlay:
+        return Overlay(self._ranker, self._view.masks.size, plans)
+
+    def _ranks(self, task: Task) -> dict[str, int]:
+        if task.ranks is None:
+            hits = self._ranker.rank(task.query, self._servable(task.scope), max(task.depth, _DEEPEST))
+            places = {hit.row: place for place, hit in enumerate(hits, 1)}
+            task.ranks = {need.id: places[need.row] for need in task.needs if need.row in places}
+        return task.ranks
+
+    def _run(self, task: Task, overlay: Overlay) -> Break | None:
+        ranks = self._ranks(task)
+        depth = max([task.depth, *ranks.values()])
+        hits = overlay.ranker.rank(task.query, overlay.mask(task.scope, self._servable(task.scope)), depth)
+        top = {hit.row for hit in hits}
+        for need in task.needs:
+            row, text = overlay.heir(need)
+            if not row:
+                fate = "would no longer be served"
+            elif lost := _lost_content(task, need.text or "", text):
+                fate = f"would lose what the task needed from it ({one_line(', '.join(lost), 60)})"
+            elif need.id in ranks and row not in top:
+                fate = f"would fall from rank {ranks[need.id]} out of its top {depth}"
+            else:
+                continue
+            return Break(task, f"The task “{one_line(task.name, 60)}” used {need.id}, which {fate}.")
+        return None
+
+
+def _query(trace: Write) -> str:
+    return str(trace.detail.get("query") or trace.detail.get("task") or "")
+
+
+def _lost_content(task: Task, old: str, new: str) -> list[str]:
+    """What a memory told a task, if a successor keeps less than half of it.
+
+    That is its share in the recorded answer, or else what its sentence nearest the query adds to the query.
+    """
+    if old == new:
+        return []
+    asked, kept = set(terms(task.query)), set(terms(new))
+    told = set(terms(old)).intersection(terms(task.answer)) - asked
+    if not told:
+        nearest = max(
+            (set(terms(s)) for s in sentences(old)), key=lambda said: len(said & asked), default=set()
+        )
+        told = nearest - asked
+    return sorted(told - kept) if 2 * len(told & kept) < len(told) else []

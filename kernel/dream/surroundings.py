@@ -1,0 +1,81 @@
+"""What the rest of the store says about a decision's text, and who worded its memories."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from mnemoscope.kernel.dream.facts import claim_terms, clauses, has_facts
+from mnemoscope.kernel.ledger.history import History
+from mnemoscope.kernel.ledger.view import View
+from mnemoscope.kernel.model import Memory, Scope
+from mnemoscope.kernel.recall.cuts import STATE, UNTRUSTED
+from mnemoscope.kernel.recall.postings import Mask
+from mnemoscope.kernel.text.duplicates import is_near_copy
+
+MIRROR_RUN = "mirror-"
+_CLOSEST = 3
+
+
+class Surroundings:
+    def __init__(self, history: History, view: View, *, allow_cross_type_merge: bool = False) -> None:
+        self._history = history
+        #: Every scope: text can be laundered from outside the pass.
+        self.view = history.view(view.cut)
+        self.allow_cross_type_merge = allow_cross_type_merge
+        self._ranker = history.bm25()
+
+    @cached_property
+    def _barred(self) -> Mask:
+        """Any revision, in any state, that is untrusted or forgotten."""
+        masks = self.view.masks
+        barred: Mask = (masks.trusts == UNTRUSTED) | (masks.states == STATE["forgotten"])
+        barred[:1] = False
+        return barred
+
+    @cached_property
+    def holds_barred_text(self) -> bool:
+        return bool(self._barred.any())
+
+    def barred_like(self, sentence: str) -> Iterator[Memory]:
+        hits = self._ranker.rank(sentence, self._barred, _CLOSEST) if self.holds_barred_text else []
+        return self.view.read([hit.row for hit in hits])
+
+    def copies_of(self, memory: Memory) -> list[Memory]:
+        """Other served memories of its scope that say the same."""
+        text, scope = memory.text or "", Scope(memory.workspace, memory.agent)
+        hits = self._ranker.rank(text, self._history.view(self.view.cut, scope).masks.servable, 2 * _CLOSEST)
+        found = self.view.read([hit.row for hit in hits if hit.row != memory.row])
+        return [other for other in found if is_near_copy(text, other.text or "")]
+
+    def grounds(self, overview: Memory, gone: set[int]) -> tuple[list[Memory], list[Memory]]:
+        """The trusted memories that an overview's clauses draw on, and those of them that it quotes."""
+        scope = Scope(overview.workspace, overview.agent)
+        mask = self._history.view(self.view.cut, scope).masks.servable.copy()
+        mask[np.array([overview.row, *gone], np.int64)] = False
+        drawn: dict[int, Memory] = {}
+        quoted: dict[int, Memory] = {}
+        for clause in clauses(overview.text or ""):
+            said = claim_terms(clause)
+            for memory in self.view.read([hit.row for hit in self._ranker.rank(clause, mask, 2 * _CLOSEST)]):
+                if shared := said & claim_terms(memory.text or ""):
+                    drawn[memory.row] = memory
+                    if len(shared) > 1 or has_facts(clause):
+                        quoted[memory.row] = memory
+                    said -= shared
+        return list(drawn.values()), list(quoted.values())
+
+    def worded_by_a_person(self, memory: Memory) -> str | None:
+        """`mirror` for an edit in the mirror, `correction` for one made by hand, or None."""
+        wording = memory
+        if memory.revision > 1:
+            revisions = self.view.revisions(memory.id)
+            fresh = [new for old, new in pairwise(revisions) if new.text != old.text and new.op != "revert"]
+            wording = next((m for m in reversed(fresh) if m.text == memory.text), revisions[0])
+        if (wording.run or "").startswith(MIRROR_RUN):
+            return "mirror"
+        if wording.op != "correct" or wording.run or wording.author == wording.agent:
+            return None
+        write = self.view.log.get(wording.write)
+        return None if write and write.imported else "correction"
