@@ -8,6 +8,6 @@ def ranker_for(opened: OpenedStore, *, semantic: bool = False) -> Ranker:
     """The store's lexical ranking, or that fused with embeddings. With no model, `semantic` is refused."""
     if not semantic:
         return opened.ranker()
-    from mnemoscope.kernel.retrieval.semantic import hybrid_ranker  # ONNX Runtime is slow to import.
+    from mnemoscope.kernel.retrieval.semantic import HybridRanker  # Plain recall never pays for it.
 
-    return hybrid_ranker(opened)
+    return HybridRanker(opened)

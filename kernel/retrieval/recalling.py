@@ -1,19 +1,59 @@
-"""Answering a query at a cut."""
+"""Answering a query at a cut: filter, rank, and say what was withheld."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import overload
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any, Literal, overload
 
+from mnemoscope.kernel.dependencies.guard import Guard
 from mnemoscope.kernel.errors import invalid
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Memory
+from mnemoscope.kernel.recall.postings import Mask, text_keys
+from mnemoscope.kernel.recall.rankers import Ranker
+from mnemoscope.kernel.retrieval.inspection import within_reach
+from mnemoscope.kernel.retrieval.neighbours import WithNeighbours
+from mnemoscope.kernel.retrieval.precision import NameGate, labelled, respelled
+from mnemoscope.kernel.retrieval.ranking import ranker_for
+from mnemoscope.kernel.text.display import count
+
+_GROWTH = 8
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecallOptions:
+    """The defaults give plain BM25 behind the trust and premise guards. docs/recall.md explains each."""
+
+    include_untrusted: bool = False
+    include_held: bool = False
+    blanket_holds: bool = False
+    semantic: bool = False
+    neighbours: bool = False
+    by_name: bool = False
+    fuzzy: bool = False
+    kinds: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    min_score: float | None = None
+    min_ratio: float | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.kinds, str) or isinstance(self.tags, str):
+            raise invalid("`kinds` and `tags` each take a list. Put the name in brackets.")
+        if self.min_ratio is not None and not 0 <= self.min_ratio <= 1:
+            raise invalid(f"A minimum ratio of {self.min_ratio} is out of range. Use 0 to 1.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Withheld:
+    """A memory that would have been returned. Its text is left out on purpose."""
+
     id: str
+    cause: Literal["held", "untrusted"]
     reason: str
+    #: For a held memory, the premises that changed.
+    premises: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +62,8 @@ class Recalled(Sequence[Memory]):
 
     memories: tuple[Memory, ...]
     withheld: tuple[Withheld, ...] = ()
+    #: Why there are no memories, if there are none.
+    empty_reason: str | None = None
 
     def __len__(self) -> int:
         return len(self.memories)
@@ -34,12 +76,123 @@ class Recalled(Sequence[Memory]):
         return self.memories[index]
 
 
-def recall(
-    opened: OpenedStore, view: View, query: str, k: int, *, include_untrusted: bool = False
-) -> Recalled:
+def recall(opened: OpenedStore, view: View, query: str, k: int, options: RecallOptions) -> Recalled:
     if k < 1:
         raise invalid(f"k is {k}. Ask for at least one memory.")
-    hits = dict(
-        opened.ranker().rank(query, view.masks.visible if include_untrusted else view.masks.servable, k)
+    ranker = ranker_for(opened, semantic=options.semantic)
+    if options.neighbours and not options.semantic:
+        ranker = WithNeighbours(ranker, view.index)
+    shown = _filtered(view, options)
+    ranked = shown if options.include_untrusted else _trusted(view, shown)
+    search = _Search(view, ranker, respelled(view, query, shown) if options.fuzzy else query, query, options)
+    guard = Guard(opened, view, blanket=options.blanket_holds)
+
+    memories: list[Memory] = []
+    withheld: list[Withheld] = []
+    for memory in search.matches(ranked, k):
+        if not (held := hold_on(guard, view, memory)):
+            memories.append(memory)
+        elif options.include_held:
+            memories.append(replace(memory, flags=(*memory.flags, "held")))
+        else:
+            withheld.append(held)
+        if len(memories) == k:
+            break
+    if ranked is not shown:
+        withheld += search.untrusted(shown, k + len(withheld))
+    reason = None if memories else search.why_empty(shown, withheld)
+    return Recalled(tuple(within_reach(view, memory) for memory in memories), tuple(withheld), reason)
+
+
+def hold_on(guard: Guard, view: View, memory: Memory) -> Withheld | None:
+    if not (holds := guard.holds_on(memory)):
+        return None
+    return Withheld(
+        id=memory.id,
+        cause="held",
+        reason=" ".join(dict.fromkeys(hold.reason for hold in holds)),
+        premises=tuple(hold.premise for hold in holds if view.rows_of(hold.premise)),
     )
-    return Recalled(tuple(replace(memory, score=hits[memory.row]) for memory in view.read(list(hits))))
+
+
+def distrust_of(memory: Memory) -> Withheld | None:
+    if memory.trust != "untrusted":
+        return None
+    reason = "It is quarantined." if "quarantined" in memory.flags else "It is untrusted."
+    return Withheld(id=memory.id, cause="untrusted", reason=reason)
+
+
+def _filtered(view: View, options: RecallOptions) -> Mask:
+    mask = view.select(kinds=options.kinds or None)
+    return mask & labelled(view, options.tags, options.metadata) if options.tags or options.metadata else mask
+
+
+def _trusted(view: View, shown: Mask) -> Mask:
+    """`shown` itself if none of it is untrusted, which spares a second ranking."""
+    trusted = view.masks.servable if shown is view.masks.visible else shown & view.masks.servable
+    return trusted if (trusted != shown).any() else shown
+
+
+class _Search:
+    """One query, ranked over any mask, with the controls that apply after ranking."""
+
+    def __init__(self, view: View, ranker: Ranker, query: str, typed: str, options: RecallOptions) -> None:
+        self._view = view
+        self._ranker = ranker
+        self._query = query
+        self._options = options
+        self._names = NameGate(typed, fuzzy=options.fuzzy) if options.by_name else None
+        #: Why a control last turned a match away.
+        self._dropped: str | None = None
+
+    def matches(self, mask: Mask, expected: int) -> Iterator[Memory]:
+        """Best first, for as long as the caller goes on asking."""
+        options, floor, first = self._options, self._options.min_score, True
+        for memory in self._ranking(mask, expected):
+            score = memory.score or 0.0
+            if floor is not None and score < floor:
+                self._dropped = f"The best remaining match scores {score:.2f}, below the floor of {floor:g}."
+                return
+            if self._names and not self._names.admits(memory):
+                self._dropped = "The memories that match declare names, and the query holds none of them."
+                continue
+            if first and options.min_ratio is not None:
+                floor = max(score * options.min_ratio, floor or 0.0)
+            first = False
+            yield memory
+
+    def _ranking(self, mask: Mask, page: int) -> Iterator[Memory]:
+        # Ranking deeper costs little, and reading memories more, so a few holds need no second ranking.
+        done, depth = 0, page * _GROWTH
+        while hits := self._ranker.rank(self._query, mask, min(depth, len(mask)))[done:]:
+            for start in range(0, len(hits), page):
+                scores = dict(hits[start : start + page])
+                yield from (replace(m, score=scores[m.row]) for m in self._view.read(list(scores)))
+            done += len(hits)
+            if done < depth:
+                return
+            depth *= _GROWTH
+
+    def untrusted(self, shown: Mask, k: int) -> list[Withheld]:
+        """Those that would be among the best `k` if they were ranked."""
+        servable = self._view.masks.servable
+        # Without the name gate, the best rows tell whether anything needs reading.
+        if not self._names and all(servable[hit.row] for hit in self._ranker.rank(self._query, shown, k)):
+            return []
+        best = islice(self.matches(shown, k), min(k, len(shown)))
+        return list(filter(None, map(distrust_of, best)))
+
+    def why_empty(self, shown: Mask, withheld: Sequence[Withheld]) -> str:
+        if withheld:
+            return f"All that matches is withheld: {count(len(withheld), 'memory')}."
+        if not self._view.masks.visible.any():
+            return "There are no active memories in this scope at this time."
+        if not shown.any():
+            return "No memory passes the filters."
+        if self._dropped:
+            return self._dropped
+        if not text_keys(self._query):
+            return "The query has no searchable word. Very common words are not indexed."
+        if shown is self._view.masks.visible:
+            return "No memory shares a word with the query."
+        return "No memory that passes the filters shares a word with the query."

@@ -1,0 +1,1 @@
+"""Serving agents: one set of tools, over MCP and over HTTP."""
