@@ -1,47 +1,25 @@
 """The rules that a write must pass. Each gate refuses it, or returns it, changed or not."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import json
 
 from mnemoscope.kernel.errors import MnemoscopeError, invalid, not_found
-from mnemoscope.kernel.events import CREATING_OPS, RECORD_OPS, Event
+from mnemoscope.kernel.events import RECORD_OPS, REVIEW_OPS, Event
+from mnemoscope.kernel.ledger import trust_gates
+from mnemoscope.kernel.ledger.admission import Admission, Gate, Policy, linked, new_premises, not_permitted
 from mnemoscope.kernel.ledger.effects import fingerprint
-from mnemoscope.kernel.ledger.present import Present, Revision
-from mnemoscope.kernel.model import DEFAULT_SCOPE, EVERY_SCOPE, TRUST_RANK, Scope
+from mnemoscope.kernel.ledger.origins import undisguised
+from mnemoscope.kernel.ledger.present import Revision
+from mnemoscope.kernel.model import Scope
+
+__all__ = ["GATES", "Admission", "Policy"]
+
+_OPERATOR_OPS = REVIEW_OPS | {"promote", "publish", "quarantine", "release", "erase", "restore", "revert"}
 
 
-@dataclass(frozen=True, slots=True)
-class Policy:
-    """Who is writing, and under which rules."""
-
-    #: False for evidence and for a restore, which are recorded as they are.
-    gated: bool = True
-    imported: bool = False
-    scope: Scope = EVERY_SCOPE
-    #: The most trust that this writer can give.
-    trust_ceiling: str = "verified"
-    allow_suppressed: bool = False
-
-
-@dataclass(slots=True)
-class Admission:
-    """What a gate sees besides the event."""
-
-    present: Present
-    policy: Policy
-    #: The newest revision of the memory written to, if it exists.
-    head: Revision | None
-    #: What gates changed, in words for the writer.
-    notes: list[str] = field(default_factory=list)
-
-    def owner(self, event: Event) -> tuple[str, str]:
-        if self.head:
-            return self.head.workspace, self.head.agent
-        workspace, agent = event.workspace, event.agent
-        return DEFAULT_SCOPE if workspace is None else workspace, DEFAULT_SCOPE if agent is None else agent
-
-
-Gate = Callable[[Event, Admission], Event]
+def open_to_this_writer(event: Event, admission: Admission) -> Event:
+    if admission.policy.scope.bound and event.op in _OPERATOR_OPS:
+        raise not_permitted(f"An agent cannot {event.op}. Ask the store's operator.")
+    return event
 
 
 def within_scope(event: Event, admission: Admission) -> Event:
@@ -80,7 +58,7 @@ def in_a_fitting_state(event: Event, admission: Admission) -> Event:
             if admission.policy.allow_suppressed:
                 return event
             raise _suppressed()
-        if op != "erase":
+        if op not in ("erase", "quarantine", "release"):
             raise MnemoscopeError(
                 "memory_not_found", f"Memory {head.id!r} was {head.standing}. Remember a new one instead."
             )
@@ -110,28 +88,56 @@ def well_formed(event: Event, admission: Admission) -> Event:
     return event
 
 
+def erased_only_for_real(event: Event, admission: Admission) -> Event:
+    """Nothing may be marked erased while its text is still in the file."""
+    head = admission.head
+    if event.op != "erase" or admission.policy.vetted or head is None:
+        return event
+    if all(revision.text is None for revision in admission.present.revisions(head.memory)):
+        return event
+    admission.notes.append(f"{head.id!r} was forgotten, not erased. Run `erase` to remove its text.")
+    return event._replace(op="forget", detail=None)
+
+
 def not_suppressed(event: Event, admission: Admission) -> Event:
     """Forgotten text stays out of the scope that forgot it. Other scopes are not told that it existed."""
-    if event.text is None or admission.policy.allow_suppressed:
-        return event
     db = admission.present.db
-    if not db.one("SELECT 1 FROM suppressions LIMIT 1"):
+    if admission.policy.allow_suppressed or not db.one("SELECT 1 FROM suppressions LIMIT 1"):
+        return event
+    if (text := _incoming_text(event, admission)) is None:
         return event
     workspace, agent = admission.owner(event)
     to_everyone = event.shared or event.op == "publish" or bool(admission.head and admission.head.shared)
     if db.one(
         """SELECT 1 FROM suppressions x JOIN scopes s ON s.row = x.scope
-           WHERE fingerprint = ? AND s.workspace = ? AND (s.agent = ? OR s.shared OR ?)
+           WHERE fingerprint IN (SELECT value FROM json_each(?))
+           AND s.workspace = ? AND (s.agent = ? OR s.shared OR ?)
            AND NOT EXISTS (SELECT 1 FROM marks WHERE memory = x.memory AND mark = 'active' AND write > x.write)""",
-        (fingerprint(event.text), workspace, agent, to_everyone),
+        (json.dumps([fingerprint(spelling) for spelling in spellings(text)]), workspace, agent, to_everyone),
     ):
         raise _suppressed()
     return event
 
 
+def _incoming_text(event: Event, admission: Admission) -> str | None:
+    """The words that this write would put into service."""
+    head = admission.head
+    if head and event.op == "restore":
+        return head.text
+    base = admission.reverted_to(event)
+    text = base.text if base else event.text
+    return None if head and event.op != "correct" and text == head.text else text
+
+
+def spellings(text: str) -> set[str]:
+    """A text as it is and without disguise, each with and without a full stop."""
+    forms = {text, undisguised(text)}
+    return forms | {form.rstrip(".! \n") + stop for form in forms for stop in ("", ".")}
+
+
 def on_reachable_premises(event: Event, admission: Admission) -> Event:
     present, head = admission.present, admission.head
-    for premise_id in _new_premises(event):
+    for premise_id in new_premises(event):
         premise = present.head(premise_id)
         if premise is None or premise.standing in ("forgotten", "erased"):
             raise not_found(premise_id)
@@ -150,27 +156,57 @@ def on_reachable_premises(event: Event, admission: Admission) -> Event:
     return event
 
 
-def no_more_trusted_than_its_sources(event: Event, admission: Admission) -> Event:
-    head = admission.head
-    if event.op not in CREATING_OPS and event.op not in ("correct", "amend"):
+def naming_only_what_it_can_see(event: Event, admission: Admission) -> Event:
+    """An operator may record that a memory leaked across scopes. An agent cannot pin one on its trace."""
+    present, scope = admission.present, admission.policy.scope
+    if not (scope.bound and event.mentions):
         return event
-    wanted = event.trust or (head.trust if head else "observed")
-    limits = [(admission.policy.trust_ceiling, "this writer's limit")]
-    if head:
-        limits.append((head.trust, "only promotion raises trust"))
-    inherited = admission.present.premises(head.memory) if head else []
-    premises: list[str | int] = [*_new_premises(event), *inherited]
-    for premise in filter(None, map(admission.present.head, premises)):
-        limits.append((premise.effective_trust, f"its premise {premise.id!r} is {premise.effective_trust}"))
-    limit, why = min(limits, key=lambda entry: TRUST_RANK[entry[0]])
-    if TRUST_RANK[wanted] <= TRUST_RANK[limit]:
-        return event
-    admission.notes.append(f"Trust was lowered from {wanted} to {limit}: {why}.")
-    return event._replace(trust=limit)
+    mentions = {
+        role: tuple(id_ for id_ in ids if (named := present.head(id_)) and _sees(scope, named))
+        for role, ids in event.mentions.items()
+    }
+    if any(len(ids) < len(event.mentions[role]) for role, ids in mentions.items()):
+        admission.notes.append("Ids that name no memory of this scope were left out.")
+    return event._replace(mentions=mentions)
 
 
-def _new_premises(event: Event) -> tuple[str, ...]:
-    return (event.premise,) if event.op == "accept" and event.premise else event.depends_on or ()
+def shared_only_by_publishing(event: Event, admission: Admission) -> Event:
+    present, policy, head = admission.present, admission.policy, admission.head
+    if event.op == "publish":
+        _check_original(event, admission)
+        return event
+    if not (event.links or event.shared):
+        return event
+    sources = list(filter(None, map(present.head, linked(event, "derived_from", "published_from"))))
+    owner = Scope(*admission.owner(event))
+    if not policy.imported and not all(_sees(owner, source) for source in sources):
+        raise MnemoscopeError(
+            "scope_violation",
+            "It is derived from a memory that is private to another scope. Publish that first.",
+        )
+    if head or not event.shared:
+        return event
+    sources += filter(None, map(present.head, new_premises(event)))
+    if all(source.shared for source in sources) and (sources or policy.scope.agent is None):
+        return event
+    admission.notes.append("It stays private to its agent: only `publish` shares such a memory.")
+    return event._replace(shared=False)
+
+
+def _check_original(event: Event, admission: Admission) -> None:
+    named = linked(event, "published_from")
+    original = admission.present.head(named[0]) if len(named) == 1 else None
+    if (
+        original is None
+        or (original.workspace, original.agent) != admission.owner(event)
+        or original.standing != "active"
+        or (original.text not in (None, event.text) and not event.text_unknown)
+    ):
+        raise not_permitted("Only a true copy of an active memory can be published, and only by its owner.")
+
+
+def _sees(scope: Scope, memory: Revision) -> bool:
+    return scope.covers(memory.workspace, memory.agent, bool(memory.shared))
 
 
 def _suppressed() -> MnemoscopeError:
@@ -181,11 +217,20 @@ def _suppressed() -> MnemoscopeError:
 
 
 GATES: list[Gate] = [
+    open_to_this_writer,
     within_scope,
     in_a_fitting_state,
     at_the_expected_revision,
     well_formed,
+    erased_only_for_real,
+    trust_gates.promoted_only_on_evidence,
+    trust_gates.reverted_to_what_was_stored,
     not_suppressed,
     on_reachable_premises,
-    no_more_trusted_than_its_sources,
+    naming_only_what_it_can_see,
+    shared_only_by_publishing,
+    trust_gates.lifting_no_earlier_quarantine,
+    trust_gates.not_from_a_quarantined_origin,
+    trust_gates.no_more_trusted_than_its_sources,
+    trust_gates.never_left_above_a_premise,
 ]

@@ -29,9 +29,21 @@ class SigningKey:
         return self._key.sign(message)
 
 
+def key_path() -> Path:
+    return config_folder() / "signing.key"
+
+
+def existing_key() -> SigningKey | None:
+    """The user's key if it is there and can be read. Verifying must work without it."""
+    try:
+        return SigningKey(bytes.fromhex(key_path().read_text()))
+    except (OSError, ValueError):
+        return None
+
+
 def own_key() -> SigningKey:
     """The user's key, made on first use."""
-    path = config_folder() / "signing.key"
+    path = key_path()
     try:
         if not path.exists():
             _create(path)

@@ -1,0 +1,223 @@
+"""Erasure: a memory's words leave the file, while its receipts stay and still verify."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from mnemoscope.kernel.errors import invalid, not_found
+from mnemoscope.kernel.events import Event
+from mnemoscope.kernel.formats.opening import OpenedStore
+from mnemoscope.kernel.ledger.admission import Policy
+from mnemoscope.kernel.ledger.blanking import blank, unindex
+from mnemoscope.kernel.ledger.effects import fingerprint
+from mnemoscope.kernel.ledger.present import Revision
+from mnemoscope.kernel.ledger.schema import REVISIONS, SUPPRESSIONS, WRITES
+from mnemoscope.kernel.ledger.writing import Transaction
+from mnemoscope.kernel.model import EVERY_SCOPE, Scope
+from mnemoscope.kernel.recall import segments
+from mnemoscope.kernel.recall.postings import Rows, text_keys
+from mnemoscope.kernel.text.display import count
+from mnemoscope.kernel.trust.quotations import Quotation, holds, quotations, secrets_in
+from mnemoscope.kernel.trust.scrubbing import SHORTEST_NEEDLE, Scan, needles_for, scrub
+
+#: What an agent asked and answered is evidence of its own, so it is listed and only blanked on request.
+_TRACES = ("trace", "recall")
+#: A shorter text turns up in other writes' reasons without their quoting it.
+_QUOTABLE_CHARS = 12
+_TERMS_SOUGHT = 3
+
+_OWN_WRITES = """
+    SELECT row, reason FROM writes WHERE memory = :memory AND op NOT IN ('trace', 'recall')
+    UNION SELECT w.row, w.reason FROM mentions x JOIN writes w ON w.row = x.write
+    WHERE x.memory = :memory AND w.op IN ('refusal', 'verdict')
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Residue:
+    """Something that still quotes the erased memory."""
+
+    #: `memory`, `trace`, `recall`, `id`, `name`, or the op of another write.
+    kind: str
+    id: str | None
+    write: int
+    #: `text`, or `part` for a key, number or address out of it.
+    quotes: str
+    #: The task, for a trace.
+    task: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Erasure:
+    erased: str
+    revisions: int
+    residue: tuple[Residue, ...]
+    scan: Scan
+    fingerprint_kept: bool
+    receipt: int
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EraseOptions:
+    #: Also drop what keeps the text from returning, since a short secret can be guessed from it.
+    drop_fingerprint: bool = False
+    #: Also blank the traces and logged recalls that quote it.
+    traces: bool = False
+    #: Rewrite the file whatever its size.
+    rewrite: bool = False
+    author: str | None = None
+    reason: str | None = None
+    scope: Scope = EVERY_SCOPE
+
+
+def erase(opened: OpenedStore, memory_id: str, options: EraseOptions) -> Erasure:
+    """Safe to repeat: on a memory that is erased already, it finishes whatever was cut short."""
+    with opened.ledger.transaction() as transaction:
+        head = transaction.present.head(memory_id)
+        if head is None or not options.scope.covers(head.workspace, head.agent, bool(head.shared)):
+            raise not_found(memory_id)
+        job = _Job(transaction, head, options)
+        receipt = job.record()
+    db, rewrite = opened.history.db, options.rewrite or not job.texts
+    scan = scrub(db, opened.path, job.needles, rewrite=rewrite)
+    kept = "SELECT 1 FROM suppressions WHERE memory = ? AND fingerprint NOTNULL"
+    fingerprint_kept = db.one(kept, (head.memory,)) is not None
+    residue = list(_in_scope(opened, job.residue, options.scope))
+    warnings = list(job.warnings(fingerprint_kept))
+    if hidden := len(job.residue) - len(residue):
+        warnings.append(
+            f"{count(hidden, 'place')} in other scopes also quote it. Drop the scope to list them."
+        )
+    if scan.left_behind:
+        warnings.append(
+            f"{count(scan.left_behind, 'sought string')} still occur in the rewritten file, outside any memory: "
+            "in the store's own vocabulary, or in a table that was added to it."
+        )
+    return Erasure(
+        erased=memory_id,
+        revisions=len(job.revisions),
+        residue=tuple(residue),
+        scan=scan,
+        fingerprint_kept=fingerprint_kept,
+        receipt=receipt,
+        warnings=tuple(warnings),
+    )
+
+
+class _Job:
+    """All that happens inside the transaction."""
+
+    def __init__(self, transaction: Transaction, head: Revision, options: EraseOptions) -> None:
+        self._transaction = transaction
+        self._db, self._log = transaction.history.db, transaction.history.log
+        self._head = head
+        self._options = options
+        self.revisions = transaction.present.revisions(head.memory)
+        self.texts = _distinct(revision.text for revision in self.revisions)
+        own_writes = dict(self._db.all(_OWN_WRITES, {"memory": head.memory}))
+        sources = [revision.source for revision in self.revisions]
+        self.needles = needles_for(_distinct([*self.texts, *sources, *own_writes.values()]))
+        self.needles += self._terms_of_its_own()
+        self._writes_to_blank = set(own_writes)
+        self.residue: list[Residue] = []
+        # An earlier attempt kept these two with its receipt, since the text is no longer there to go by.
+        earlier = list(self._log.read(self._log.numbers(memory=head.id, ops=("erase",))))
+        carried = earlier[-1].detail if earlier and not earlier[-1].imported else {}
+        self._fingerprints = _distinct([*map(fingerprint, self.texts), *carried.get("fingerprints", ())])
+        found = [Residue(*entry) for entry in carried.get("residue", ())]
+        for residue in dict.fromkeys([*found, *self._quoting()]):
+            self._sort(residue)
+
+    def _terms_of_its_own(self) -> list[bytes]:
+        """As the index stores them: some of the terms that no other memory has."""
+        index, rows = self._transaction.history.index(), {revision.row for revision in self.revisions}
+        keys = (key for r in self.revisions for key in text_keys(segments.searchable(r.text, r.extra)))
+        own = (key for key in dict.fromkeys(keys) if _only_in(index.postings(key, index.size)[0], rows))
+        return [key.to_bytes(8, "little") for key in islice(own, _TERMS_SOUGHT)]
+
+    def _quoting(self) -> Iterator[Residue]:
+        own_rows = {revision.row for revision in self.revisions}
+        for found in quotations(self._db, [*self.texts, *secrets_in(self.texts)]):
+            if found.table == "revisions" and found.row in own_rows:
+                continue
+            whole = found.phrase in self.texts
+            if whole and self._blanks_unasked(found):
+                self._writes_to_blank.add(found.row)
+            yield Residue(found.kind, found.id, found.write, "text" if whole else "part")
+
+    def _blanks_unasked(self, found: Quotation) -> bool:
+        is_note = found.table == "writes" and found.kind not in _TRACES
+        return is_note and len(found.phrase) >= _QUOTABLE_CHARS and self._may_change(found.write)
+
+    def _may_change(self, number: int) -> bool:
+        write = self._log.get(number)
+        return write is not None and self._options.scope.covers(write.workspace, write.agent, shared=False)
+
+    def _sort(self, residue: Residue) -> None:
+        if self._options.traces and residue.kind in _TRACES and self._may_change(residue.write):
+            self._writes_to_blank.add(residue.write)
+        if residue.kind == "memory":
+            quoter = self._transaction.present.head(residue.id or "")
+            remains = quoter is not None and (quoter.standing != "erased" or quoter.text is not None)
+        else:
+            remains = residue.kind in ("id", "name") or residue.write not in self._writes_to_blank
+        if remains:
+            self.residue.append(residue)
+
+    def record(self) -> int:
+        options, db, recorder = self._options, self._db, self._transaction.recorder
+        if options.reason and any(
+            holds(options.reason, text) for text in [*self.texts, *secrets_in(self.texts)]
+        ):
+            raise invalid(
+                "The reason quotes the text, and would keep it in the file. Give one that does not."
+            )
+        detail = {
+            "fingerprints": [] if options.drop_fingerprint else self._fingerprints,
+            "residue": [[r.kind, r.id, r.write, r.quotes] for r in self.residue if r.kind != "id"],
+        }
+        event = Event(
+            op="erase",
+            id=self._head.id,
+            author=options.author,
+            reason=options.reason,
+            detail={key: value for key, value in detail.items() if value},
+        )
+        number = self._transaction.write(event, Policy(scope=options.scope, vetted=True)).number
+        rows = [revision.row for revision in self.revisions]
+        blank(db, recorder, REVISIONS, rows)
+        blank(db, recorder, WRITES, self._writes_to_blank)
+        unindex(db, rows)
+        if options.drop_fingerprint:
+            kept = db.all("SELECT row FROM suppressions WHERE memory = ?", (self._head.memory,))
+            blank(db, recorder, SUPPRESSIONS, [row for (row,) in kept])
+        return number
+
+    def warnings(self, fingerprint_kept: bool) -> Iterator[str]:
+        if not self.texts:
+            yield "Its text was blanked earlier, so there was none to scan for. The file was rewritten whole."
+        if any(len(text.encode()) < SHORTEST_NEEDLE for text in self.texts):
+            yield "Its text is too short to scan for: so few bytes occur in any file by chance."
+        if fingerprint_kept:
+            yield (
+                "A fingerprint stays, to keep the text from returning. A short secret can be guessed from it: "
+                "erase again with --drop-fingerprint to remove it."
+            )
+
+
+def _in_scope(opened: OpenedStore, found: Iterable[Residue], scope: Scope) -> Iterator[Residue]:
+    view = opened.history.view(scope=scope)
+    for residue in found:
+        write = view.log.get(residue.write)
+        if write and (scope.covers(write.workspace, write.agent, False) or view.rows_of(residue.id or "")):
+            task = write.detail.get("task") if residue.kind == "trace" else None
+            yield replace(residue, task=None if task is None else str(task))
+
+
+def _only_in(holders: Rows, rows: set[int]) -> bool:
+    return len(holders) <= len(rows) and rows.issuperset(holders.tolist())
+
+
+def _distinct(texts: Iterable[str | None]) -> list[str]:
+    return list(dict.fromkeys(filter(None, texts)))
