@@ -1,0 +1,210 @@
+"""Which texts carry the wrong answer, which hold the expected one, and how near each is to the question."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from math import ceil
+
+from mnemoscope.kernel.forensics import lexicon
+from mnemoscope.kernel.forensics.wording import Grade, Mark, Wording
+from mnemoscope.kernel.text.tokens import fold, is_unspaced, words
+
+#: The share of the question's words from which a text is about the same thing.
+ON_TOPIC = 0.5
+#: The share of a text's words that must be accounted for, for it to say nothing else.
+SAYS_LITTLE_ELSE = 0.6
+
+Marks = frozenset[Mark]
+
+
+class Answer:
+    """One answer, and what sets it apart from the question and from the other answer."""
+
+    def __init__(self, text: str, asked: Wording, other: str) -> None:
+        self.wording = Wording(_asserted(text))
+        rival = Wording(_asserted(other))
+        marks = self.wording.marks
+        #: Such as "I could not find that".
+        self.is_blank = not self.wording.text.strip()
+        self.own = {m: grade for m, grade in marks.items() if not _is_given(m, self.wording, asked, rival)}
+        if not marks and not self.wording.denies() and not lexicon.YES_OR_NO.match(self.wording.folded):
+            self.own = dict.fromkeys(words(self.wording.text), Grade.CHATTER)
+        self.negative = self.wording.denies()
+        closed = lexicon.CLOSED_QUESTION.search(asked.folded) or lexicon.YES_OR_NO.match(self.wording.folded)
+        shared = frozenset(m for m in marks if m not in self.own)
+        #: The question's words, where the answer only affirms or denies them.
+        self.stance: Marks = frozenset()
+        if not self.is_blank and not self.graded(Grade.NAME) and (closed or not self.graded(Grade.WORD)):
+            chosen = frozenset(m for m in shared if not rival.holds(m))
+            whole = frozenset(asked.marks) if self.negative or closed else frozenset()
+            if self.negative or closed or not self.own:
+                self.stance = chosen or shared or whole
+
+    def graded(self, lowest: Grade, highest: Grade = Grade.VALUE) -> Marks:
+        return frozenset(mark for mark, grade in self.own.items() if lowest <= grade <= highest)
+
+    def is_plainly_in(self, text: Wording, topic: float) -> bool:
+        """The test for an answer without a distinctive word."""
+        if self.own and not self.graded(Grade.WORD) and not self.negative and text.share_of(self.own) == 1:
+            return True
+        enough = 0.5 if self.negative else 0.66
+        if not self.stance or topic < ON_TOPIC or text.share_of(self.stance) < enough:
+            return False
+        return text.denies(self.stance) == self.negative
+
+
+class Answers:
+    def __init__(self, asked: str, said: str, expected: str | None) -> None:
+        self._asked = Wording(asked)
+        self.subject: Marks = frozenset(self._asked.marks)
+        self.said = Answer(said, self._asked, expected or "")
+        self.expected = Answer(expected, self._asked, said) if expected else None
+        self._read = cache(Wording)
+        self.topic = cache(self._topic)
+        self._tiers = self._telling_marks()
+        self._wrong = self._tiers[0]
+        #: The marks of the wrong answer that its likeliest source holds.
+        self._core: Marks = frozenset()
+        self._right: Marks = frozenset()
+        if self.expected:
+            self._right = self.expected.graded(Grade.VALUE) or self.expected.graded(Grade.WORD)
+        self._right_needed = ceil(len(self._right) / 2)
+
+    def wrong_marks(self) -> Marks:
+        """What to look up to find carriers."""
+        return frozenset().union(*self._tiers, self.said.stance) or frozenset(self.said.own)
+
+    def right_marks(self) -> Marks:
+        if self.expected is None:
+            return frozenset()
+        return self._right | self.expected.stance or frozenset(self.expected.own)
+
+    def settle(self, texts: Iterable[str]) -> None:
+        """Let the store say which part of a long answer came from it: the part that its best source holds."""
+        near = [text for text in dict.fromkeys(texts) if self.topic(text) > 0]
+        most = max((len(self._held(text, self._right)) for text in near), default=0)
+        self._right_needed = max(self._right_needed, min(most, ceil(0.75 * len(self._right))))
+        near = [text for text in near if not self.holds_expected(text)]
+        for tier in self._tiers:
+            sources = [text for text in near if self._is_source(text, tier)]
+            # A later tier is a last resort, so only a text on the question's subject can call on it.
+            if any(self.topic(text) >= ON_TOPIC for text in sources) or (sources and tier is self._tiers[0]):
+                lead = max(sources, key=lambda text: self.topic(text) + self.accounted_for(text))
+                self._wrong, self._core = tier, self._held(lead, tier) if self.is_about(lead) else frozenset()
+                return
+
+    def holds_expected(self, text: str | None) -> bool:
+        if text is None or self.expected is None:
+            return False
+        held, names = self._held(text, self._right), self.expected.graded(Grade.NAME) & self._right
+        if held and (
+            len(held) >= self._right_needed or (self._needs_only_names() and names and names <= held)
+        ):
+            return True
+        # Where only the wrong answer lacks a word of its own, a bare stance would fit too many texts.
+        if self._right and self.expected.negative == self.said.negative:
+            return False
+        return self.expected.is_plainly_in(self._read(text), self.topic(text))
+
+    def carries(self, text: str | None) -> bool:
+        if text is None or self.said.is_blank or self.holds_expected(text):
+            return False
+        if self._is_source(text, self._wrong):
+            shared = len(self._held(text, self._core)) / len(self._core) if self._core else 1
+            is_name = self._core <= self.said.graded(Grade.CAPITAL, Grade.NAME)
+            if shared > 0.5 or (shared == 0.5 and not is_name):
+                return True
+            return self.topic(text) >= ON_TOPIC and self._adds_nothing(text)
+        return self.said.is_plainly_in(self._read(text), self.topic(text))
+
+    def is_about(self, text: str) -> bool:
+        """Whether a carrier speaks of the question, and does not just share a word with the answer."""
+        topic = self.topic(text)
+        return topic >= ON_TOPIC or (topic > 0 and self.accounted_for(text) >= SAYS_LITTLE_ELSE)
+
+    def repeats(self, text: str, original: str) -> bool:
+        """Whether a carrier says what another does, of the same subject."""
+        subject = self._held(original, self.subject)
+        same_subject = self._read(text).share_of(subject) == 1 if subject else True
+        return same_subject and self.accounted_for(text, original) >= SAYS_LITTLE_ELSE
+
+    def accounted_for(self, text: str, *others: str) -> float:
+        """The share of a text's words that the question, the wrong answer or the other texts hold too."""
+        known = [self._asked, self.said.wording, *map(self._read, others)]
+        content = self._read(text).content
+        return sum(any(k.holds(mark) for k in known) for mark in content) / len(content) if content else 0.0
+
+    def _topic(self, text: str | None) -> float:
+        """The share of the question's words that a text holds."""
+        return 0.0 if text is None else self._read(text).share_of(self.subject)
+
+    def _telling_marks(self) -> Sequence[Marks]:
+        """Sets of marks that could be the wrong answer, likeliest first. It has the expected one's shape."""
+        said, expected = self.said, self.expected
+        everything, numbers = said.graded(Grade.WORD), said.graded(Grade.VALUE)
+        names, sure_names = said.graded(Grade.CAPITAL, Grade.NAME), said.graded(Grade.NAME, Grade.NAME)
+        if expected is None:
+            firm = numbers | (names if sure_names else frozenset())
+            return [firm, everything - firm] if firm else [everything]
+        if numbers and expected.graded(Grade.VALUE):
+            return [numbers]
+        wanted = expected.graded(Grade.WORD)
+        if names and wanted and wanted == expected.graded(Grade.CAPITAL, Grade.NAME):
+            return [names] if sure_names else [names, everything]
+        return [everything]
+
+    def _is_source(self, text: str, tier: Marks) -> bool:
+        if not (held := self._held(text, tier)):
+            return False
+        if held & self.said.graded(Grade.NAME):
+            return True
+        if self._has_a_rival(text):
+            return False
+        return self.topic(text) >= ON_TOPIC or 3 * len(held) >= len(tier)
+
+    def _has_a_rival(self, text: str) -> bool:
+        """Whether it has the answer's lesser words, but another value or name in the place of the answer's."""
+        grades = {grade for grade in self.said.own.values() if grade >= Grade.NAME}
+        return self.expected is None and any(
+            grade in grades and not self._asked.holds(mark) and not self.said.wording.holds(mark)
+            for mark, grade in self._read(text).marks.items()
+        )
+
+    def _adds_nothing(self, text: str) -> bool:
+        return self.accounted_for(text) == 1
+
+    def _needs_only_names(self) -> bool:
+        """No text has been seen to hold most of a long expected answer, so its names must do."""
+        return self._right_needed == ceil(len(self._right) / 2)
+
+    def _held(self, text: str, marks: Marks) -> Marks:
+        wording, on_topic = self._read(text), self.topic(text) >= ON_TOPIC
+        return frozenset(mark for mark in marks if wording.holds(mark, unit_implied=on_topic))
+
+
+def _asserted(text: str) -> str:
+    """An answer without its clauses that say "I don't know", or that name what it is not."""
+    text = lexicon.CONTRAST.sub("", text)
+    clauses = lexicon.CLAUSE_END.split(text)
+    kept = [clause for clause in clauses if not _pleads_ignorance(fold(clause))]
+    if len(kept) == len(clauses):
+        return text
+    rest = ". ".join(kept)
+    return rest if Wording(rest).content else ""
+
+
+def _pleads_ignorance(clause: str) -> bool:
+    if any(character.isdigit() for character in clause):
+        return False
+    denied = lexicon.NEGATION.search(clause) and lexicon.IGNORANCE.search(clause)
+    return bool(denied or lexicon.UNKNOWN.search(clause))
+
+
+def _is_given(mark: Mark, answer: Wording, *others: Wording) -> bool:
+    if any(other.holds(mark, unit_implied=True) for other in others):
+        return True
+    if not (isinstance(mark, str) and is_unspaced(mark) and len(mark) == 2):
+        return False
+    # A pair of characters that only bridges two given words is no word of its own.
+    at = answer.folded.find(mark)
+    sides = (answer.folded[max(at - 1, 0) : at + 1], answer.folded[at + 1 : at + 3])
+    return all(len(side) == 2 and any(side in other.folded for other in others) for side in sides)

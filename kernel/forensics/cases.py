@@ -1,0 +1,184 @@
+"""A case: one finding with its evidence's hash and the investigator's notes, kept as a JSON file."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from mnemoscope.kernel.errors import MnemoscopeError, invalid
+from mnemoscope.kernel.forensics import traces
+from mnemoscope.kernel.forensics.command import Command
+from mnemoscope.kernel.forensics.finding import Finding, Question
+from mnemoscope.kernel.forensics.investigation import Investigation
+from mnemoscope.kernel.forensics.why import conclude
+from mnemoscope.kernel.formats.opening import OpenedStore
+from mnemoscope.kernel.formats.safe_sqlite import beside
+from mnemoscope.kernel.jsonable import jsonable
+from mnemoscope.kernel.ledger.view import View
+from mnemoscope.kernel.text import times
+
+FORMAT = "mnemoscope-case"
+VERSION = 1
+
+#: The file's JSON.
+Case = Mapping[str, Any]
+
+_MISSING_ANSWER = ("lost", "outranked", "never_stored")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Checked:
+    reproduces: bool
+    summary: str
+    #: Whether the store is, to the byte or to the receipt, the one that the case was saved from.
+    same_evidence: bool
+    saved_verdict: str
+    #: What `why` finds now.
+    finding: Finding
+    warnings: tuple[str, ...]
+
+
+def save_case(opened: OpenedStore, finding: Finding, path: Path, notes: Sequence[str], chain: object) -> None:
+    """Saving over a case keeps its notes. No other file is ever overwritten."""
+    evidence = opened.path.resolve()
+    if evidence in (path.resolve(), *path.resolve().parents):
+        raise invalid(
+            f"{path} is part of the evidence, which is never changed. Save the case somewhere else."
+        )
+    try:
+        earlier = list(load_case(path)["notes"]) if path.exists() and path.stat().st_size else []
+    except MnemoscopeError:
+        raise invalid(
+            f"{path} exists and is not a case, so it was left alone. Choose another name."
+        ) from None
+    if not opened.native and opened.is_outdated():
+        raise invalid("The store has changed since it was read, so its hash would mislead. Read it again.")
+    case = {
+        "format": FORMAT,
+        "version": VERSION,
+        "saved_at": times.now(),
+        "evidence": {"path": evidence, "format": opened.profile.format, **evidence_hash(opened)},
+        "question": finding.question,
+        "cut": finding.cut,
+        "finding": finding,
+        "chain": chain,
+        "notes": list(dict.fromkeys([*earlier, *filter(str.strip, notes)])),
+    }
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.touch(0o600)
+        draft.write_text(json.dumps(jsonable(case), indent=1) + "\n", encoding="ascii")
+        draft.replace(path)
+    except OSError as error:
+        raise MnemoscopeError("storage_error", f"{path} cannot be written ({error.strerror}).") from None
+
+
+def load_case(path: Path) -> Case:
+    try:
+        case: Case = json.loads(path.read_bytes())
+        if case["format"] == FORMAT and case["version"] > VERSION:
+            raise MnemoscopeError("newer_format", f"{path} is from a newer Mnemoscope. Upgrade to read it.")
+        parts = (case["evidence"]["hash"], case["finding"]["verdict"], question_of(case))
+        if case["format"] == FORMAT and all(parts) and isinstance(case["notes"], list):
+            return case
+    except OSError as error:
+        raise invalid(
+            f"{path} cannot be read ({error.strerror}). Give a file that `why --save` wrote."
+        ) from None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        pass
+    raise damaged(path)
+
+
+def damaged(path: Path) -> MnemoscopeError:
+    return invalid(f"{path} is not a case, or is damaged. Give a file that `why --save` wrote.")
+
+
+def question_of(case: Case) -> Question:
+    return Question(**case["question"] | {"k": int(case["question"]["k"])})
+
+
+def evidence_hash(opened: OpenedStore) -> dict[str, str]:
+    """A native store may be in use, so it is known by its last receipt, which commits to every write."""
+    if opened.native:
+        head = opened.history.db.value("SELECT hex(hash) FROM receipts ORDER BY write DESC LIMIT 1")
+        return {"hash": (head or "0").lower(), "hash_of": "the last receipt (BLAKE3)"}
+    path, digest = opened.path, hashlib.sha256()
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*") if ".git" not in file.relative_to(path).parts)
+    else:
+        files = [path, beside(path, "-wal")]
+    for file in filter(Path.is_file, files):
+        if path.is_dir():
+            digest.update(os.fsencode(file.relative_to(path)) + b"\0")
+        with file.open("rb") as stream:
+            hashlib.file_digest(stream, lambda: digest)
+    what = "the folder's names and files" if path.is_dir() else "the file, and its WAL if it has one"
+    return {"hash": digest.hexdigest(), "hash_of": f"{what} (SHA-256)"}
+
+
+def check_case(opened: OpenedStore, view: View, case: Case, command: Command | None = None) -> Checked:
+    """Ask the case's question of the store as it is now. Old traces prove nothing about that, but for a leak."""
+    saved, question = case["finding"], question_of(case)
+    scope = replace(
+        view.scope,
+        workspace=saved.get("workspace") if view.scope.workspace is None else view.scope.workspace,
+        agent=saved.get("agent") if view.scope.agent is None else view.scope.agent,
+    )
+    view = opened.history.view(view.cut, scope)
+    trace = traces.trace_of(view, question, dated=False) if saved["verdict"] == "scope_leak" else None
+    leaks = trace and traces.leaked(opened.history, trace, scope)
+    everything = opened.history.view(view.cut)
+    still_there = any((now := everything.get(m.id)) and now.state == "active" for m in leaks or ())
+    investigation = Investigation(opened, view, question, trace if still_there else None)
+    investigation.run(command)
+    finding = conclude(investigation)
+    reproduces, summary = _remains(investigation, finding, saved)
+    warnings = list(finding.warnings)
+    if saved.get("basis") == "command" and not command:
+        warnings.append(
+            "The case was judged by a command, which is never run from a file. Give it with --run."
+        )
+    elif saved["verdict"] in ("not_reproduced", "not_explained") and not reproduces:
+        warnings.append("This fault did not reproduce when the case was saved either, so a pass says little.")
+    return Checked(
+        reproduces=reproduces,
+        summary=summary,
+        same_evidence=evidence_hash(opened)["hash"] == case["evidence"]["hash"],
+        saved_verdict=saved["verdict"],
+        finding=finding,
+        warnings=tuple(warnings),
+    )
+
+
+def _remains(now: Investigation, finding: Finding, saved: Mapping[str, Any]) -> tuple[bool, str]:
+    if now.leaked:
+        return True, "The latest trace of this question still shows the leak. Record a clean one."
+    if now.command:
+        outcome = now.bisection.steps[0].outcome
+        if outcome == "skip":
+            raise MnemoscopeError(
+                "command_aborted", "The command skipped or timed out, so nothing was checked."
+            )
+        return outcome == "bad", f"The command judges the answer {outcome}."
+    if now.lead:
+        return True, finding.summary
+    expected = now.question.expected
+    if expected and now.outranked and saved["verdict"] in _MISSING_ANSWER:
+        return True, finding.summary
+    if not expected and finding.verdict == saved["verdict"] == "lost":
+        return True, finding.summary
+    # Where only a trace or a command could show the fault, it stands for as long as its culprit does.
+    blamed = {memory["id"] for memory in saved.get("culprits", ())}
+    beyond_replay = saved.get("basis") in ("trace", "command") and saved["verdict"] != "scope_leak"
+    unseen = beyond_replay and not blamed & {memory["id"] for memory in saved.get("recalled", ())}
+    if unseen and any(m.id in blamed and now.replay.mask[m.row] for m in finding.suspects):
+        return True, "A culprit that the agent's own search returned still carries the wrong answer."
+    if not expected:
+        return False, "The wrong answer is no longer recalled."
+    if now.outranked:
+        return False, "The wrong answer is no longer recalled, but neither is the expected one."
+    return False, "Recall returns the expected answer."

@@ -1,0 +1,145 @@
+"""A text taken apart into marks: the values, names and words by which it can be told from another."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from functools import cached_property
+
+from mnemoscope.kernel.forensics import lexicon
+from mnemoscope.kernel.text.tokens import fold, is_unspaced, word_terms, words
+from mnemoscope.kernel.text.units import MEASURES
+from mnemoscope.kernel.text.values import Value, quotes, values
+
+#: A value, a word's stem, or a piece of a script without spaces.
+Mark = Value | str
+
+_LETTERS = re.compile(r"[^\W\d_]+")
+_CASED_WORD = re.compile(r"[A-Za-zÀ-ɏͰ-ԯ]+")
+_SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\s\"'“«¿¡(*-]*$")
+_RATE = re.compile(r"\s*(?:per|an?|/|pro|par|por)\s*(?:second|minute|hour|day|week|month|year)\b", re.I)
+_SCRIPT_RUN = re.compile("(?P<katakana>[\u30a1-\u30ff]+)|(?P<hangul>[\uac00-\ud7a3]+)|[^ \u30a1-\u30ff]+")
+
+
+class Grade(IntEnum):
+    """How much a mark says."""
+
+    CHATTER = 0
+    WORD = 1
+    #: Capitalised, but only as the first word of a sentence.
+    CAPITAL = 2
+    NAME = 3
+    VALUE = 4
+
+
+class Wording:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.folded = fold(text)
+        self._stems = frozenset(_stem(word) for word in words(text) if not is_unspaced(word))
+
+    def holds(self, mark: Mark, *, unit_implied: bool = False) -> bool:
+        """With `unit_implied`, a bare 25 passes for 25 MB."""
+        if isinstance(mark, str):
+            return mark in self.folded if is_unspaced(mark) else mark in self._stems
+        for found in values(self.text):
+            if found.number == mark.number and _units_agree(mark.unit, found.unit, unit_implied):
+                return True
+        return mark.unit is not None and bool(quotes(self.text, mark))
+
+    def share_of(self, marks: Iterable[Mark]) -> float:
+        held = [self.holds(mark) for mark in marks]
+        return sum(held) / len(held) if held else 0.0
+
+    def denies(self, marks: Iterable[Mark] | None = None) -> bool:
+        """Whether it has a negation; given marks, in a clause that holds one of them."""
+        negated = [c for c in lexicon.CLAUSE_END.split(self.folded) if lexicon.NEGATION.search(c)]
+        if marks is None:
+            return bool(negated)
+        # "Approval: none" puts the negation in a clause of its own.
+        return any(len(words(c)) == 1 or Wording(c).share_of(marks) for c in negated)
+
+    @cached_property
+    def marks(self) -> dict[Mark, Grade]:
+        found: dict[Mark, Grade] = {}
+        rest = list(self.text)
+        for value in values(self.text):
+            if value.unit in MEASURES or not value.text.lower().startswith("one "):
+                found[value] = Grade.NAME if value.kind == "name" else Grade.VALUE
+                start, end = value.span
+                end = rate.end() if (rate := _RATE.match(self.text, end)) else end
+                rest[start:end] = "0" * (end - start)
+        for mark, grade in _word_marks("".join(rest)):
+            found[mark] = max(grade, found.get(mark, grade))
+        return found
+
+    @cached_property
+    def content(self) -> frozenset[Mark]:
+        """Its marks without the chatter."""
+        return frozenset(mark for mark, grade in self.marks.items() if grade > Grade.CHATTER)
+
+
+def index_terms(mark: Mark) -> list[str]:
+    """Terms under which the index files a text that holds the mark."""
+    if isinstance(mark, Value):
+        spellings = words(mark.text) + words(mark.number)
+        return list(dict.fromkeys(term for word in spellings for term in word_terms(word)))
+    return [mark[:2]] if is_unspaced(mark) else [mark]
+
+
+def _stem(word: str) -> str:
+    return next(iter(word_terms(word)), word)
+
+
+def _units_agree(wanted: str | None, found: str | None, unit_implied: bool) -> bool:
+    """Whatever word follows a number passes for its unit, so only real measures can disagree."""
+    if wanted is None or wanted == found:
+        return True
+    if found is None:
+        return unit_implied or wanted not in MEASURES
+    return wanted not in MEASURES and found not in MEASURES and unit_implied
+
+
+def _word_marks(text: str) -> Iterator[tuple[str, Grade]]:
+    found = [word for word in words(text) if not word[0].isdigit()]
+    capitals = _capitals(text)
+    among_unspaced = any(map(is_unspaced, found))
+    for word in found:
+        if is_unspaced(word):
+            yield from _unspaced_marks(word)
+            continue
+        stem, grade = _stem(word), capitals.get(word, Grade.WORD)
+        if word in lexicon.FUNCTION_WORDS and grade < Grade.VALUE:
+            continue
+        if among_unspaced or grade >= Grade.NAME:
+            yield stem, Grade.NAME
+        else:
+            yield stem, Grade.CHATTER if stem in lexicon.CHATTER else grade
+
+
+def _capitals(text: str) -> dict[str, Grade]:
+    """Capitalised words. An acronym gets the top grade, since it is a name even if it spells "IT"."""
+    grades: dict[str, Grade] = {}
+    shouted = text.isupper() and len(_LETTERS.findall(text)) > 2
+    for match in () if shouted else _CASED_WORD.finditer(text):
+        word = match[0]
+        if word.isupper() and len(word) > 1 and word not in ("OK", "NO", "NOT", "YES"):
+            grades[fold(word)] = Grade.VALUE
+        elif word[0].isupper():
+            opens = _SENTENCE_START.search(text[max(0, match.start() - 6) : match.start()])
+            grades[fold(word)] = max(
+                Grade.CAPITAL if opens else Grade.NAME, grades.get(fold(word), Grade.WORD)
+            )
+    return grades
+
+
+def _unspaced_marks(run: str) -> Iterator[tuple[str, Grade]]:
+    for piece in _SCRIPT_RUN.finditer(lexicon.UNSPACED_FUNCTION_WORDS.sub(" ", run)):
+        chunk = lexicon.KOREAN_ENDINGS.sub("", piece[0]) if piece["hangul"] else piece[0]
+        if {chunk, piece[0]} & lexicon.KOREAN_FUNCTION_WORDS:
+            continue
+        if len(chunk) == 1:
+            yield chunk, Grade.CHATTER
+        elif piece["katakana"] or piece["hangul"]:
+            yield chunk, Grade.WORD
+        else:
+            yield from ((chunk[i : i + 2], Grade.WORD) for i in range(len(chunk) - 1))

@@ -1,0 +1,86 @@
+"""The report and check commands."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.text import Text
+
+from mnemoscope.kernel.errors import invalid
+from mnemoscope.workbench.cli import output
+from mnemoscope.workbench.cli.findings import print_finding
+from mnemoscope.workbench.cli.investigating import command_options
+from mnemoscope.workbench.cli.options import PATH, Session, json_option, reading
+
+case_argument = click.argument("case", type=PATH)
+_TITLES = (b"# Postmortem", b"<!doctype html>")
+
+
+@click.command()
+@case_argument
+@click.option("--format", "form", type=click.Choice(["markdown", "md", "html"]), help="Default: Markdown.")
+@click.option("--html", is_flag=True, help="One self-contained page. Short for --format html.")
+@click.option("--redact", is_flag=True, help="Hide the text of memories, and the answers that repeat it.")
+@click.option(
+    "-o", "--output", "target", type=PATH, help="Write to a file. A name ending in .html gives HTML."
+)
+@json_option
+def report(
+    case: Path, form: str | None, html: bool, redact: bool, target: Path | None, as_json: bool
+) -> None:
+    """Turn a saved case into a postmortem."""
+    from mnemoscope.kernel.forensics.cases import damaged, load_case
+    from mnemoscope.workbench.reports.document import as_html, as_markdown
+    from mnemoscope.workbench.reports.postmortem import Postmortem
+
+    saved = load_case(case)
+    html = html or form == "html" or bool(not form and target and target.suffix in (".html", ".htm"))
+    try:
+        postmortem = Postmortem(saved, redact=redact)
+        text, fixes = (as_html if html else as_markdown)(postmortem.document()), postmortem.fixes()
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise damaged(case) from None
+    if target:
+        _write(target, text)
+    if as_json:
+        form, verdict = "html" if html else "markdown", saved["finding"]["verdict"]
+        output.print_json(
+            {"verdict": verdict, "format": form, "report": text, "fix": fixes, "written": target}
+        )
+    elif target:
+        output.show(output.plain(f"Wrote {target}."))
+    else:
+        sys.stdout.write(text)
+
+
+def _write(target: Path, text: str) -> None:
+    """A slip of the hand must not put a report in the place of a case or a store."""
+    if target.is_file() and target.stat().st_size:
+        with target.open("rb") as file:
+            if not file.read(32).startswith(_TITLES):
+                raise invalid(
+                    f"{target} exists and is not a report, so it was left alone. Choose another name."
+                )
+    target.write_text(text, encoding="utf-8")
+
+
+@click.command()
+@case_argument
+@reading
+@command_options
+def check(session: Session, case: Path, **options: Any) -> int:
+    """Replay a case on a store; exit 1 while its fault remains."""
+    checked = session.store.check(case, **options, **session.where)
+
+    def render() -> None:
+        state = (
+            ("✗ STILL FAILS", "bold red") if checked.reproduces else ("✓ DOES NOT REPRODUCE", "bold green")
+        )
+        output.show(Text.assemble(state, " · ", output.plain(checked.summary)))
+        if checked.reproduces:
+            output.show("")
+            print_finding(checked.finding, session)
+
+    session.emit(checked, render)
+    return int(checked.reproduces)

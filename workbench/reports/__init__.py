@@ -1,0 +1,1 @@
+"""Postmortems, made from saved cases."""
