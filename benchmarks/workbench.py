@@ -35,6 +35,14 @@ class Empty(App):
 
 Empty().run()
 """
+_ENVIRONMENT = os.environ | {
+    "COLUMNS": str(COLUMNS),
+    "LINES": str(ROWS),
+    "TERM": "xterm-256color",
+    "COLORTERM": "truecolor",
+    # An installed package has its bytecode, as Textual has here.
+    "PYTHONDONTWRITEBYTECODE": "",
+}
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=$]*[A-Za-z]")
 
 
@@ -42,16 +50,10 @@ class Terminal:
     def __init__(self, *arguments: str) -> None:
         self._screen, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
-        size = {
-            "COLUMNS": str(COLUMNS),
-            "LINES": str(ROWS),
-            "TERM": "xterm-256color",
-            "COLORTERM": "truecolor",
-        }
         self._output = b""
         self.started = time.perf_counter()
         self._process = subprocess.Popen(
-            [sys.executable, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | size
+            [sys.executable, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=_ENVIRONMENT
         )
         os.close(theirs)
 

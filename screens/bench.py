@@ -89,6 +89,11 @@ class Bench:
             self.selected = memory_id
             self.listener(Changed.SELECTION)
 
+    def point_out(self, memory_id: str) -> None:
+        """Select it, and have the panes bring it into view even if it was selected already."""
+        self.selected = memory_id
+        self.listener(Changed.SELECTION)
+
     def narrow(self, scope: Scope) -> None:
         if scope != self.scope:
             self.scope = scope

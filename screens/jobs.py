@@ -30,8 +30,8 @@ class Job:
     label: str | None = None
     #: Called if the user presses Escape. Without it, the user cannot stop the job.
     on_cancel: Callable[[], object] | None = None
-    #: Deliver its result even if a newer request waits, so that a held key still repaints.
-    always_deliver: bool = False
+    #: Let the job before it finish and be delivered, so that a held key still repaints.
+    patient: bool = False
     done: int = 0
     total: int | None = None
     cancelled: bool = False
@@ -59,7 +59,7 @@ class Jobs:
     def start(self, job: Job) -> None:
         key = job.owner, job.name
         if running := self._running.get(key):
-            running.cancelled = running.cancelled or not running.always_deliver
+            running.cancelled = running.cancelled or not job.patient
             self._waiting[key] = job
         else:
             self._running[key] = job

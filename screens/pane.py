@@ -94,7 +94,7 @@ class Pane(Widget, can_focus=True):
         if write is not None:
             self.bench.move_to_write(write)
         if memory is not None:
-            self.bench.select(memory)
+            self.bench.point_out(memory)
         self.post_message(self.Go(pane))
 
     def work(
@@ -199,7 +199,7 @@ class Pane(Widget, can_focus=True):
             then()
 
     def action_on_timeline(self) -> None:
-        self.go("timeline")
+        self.go("timeline", memory=self.bench.selected)
 
     def action_why(self) -> None:
         self.go("why")

@@ -29,6 +29,14 @@ if TYPE_CHECKING:
 FOLLOW_SECONDS = 1.0
 
 
+def crash_report(error: Exception) -> str:
+    """The error's own message may quote a memory, so it is given only on request."""
+    if os.environ.get("MNEMOSCOPE_DEBUG"):
+        return "".join(traceback.format_exception(error))
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    return f"{frames}Mnemoscope hit a fault of its own ({type(error).__name__}). Please report it."
+
+
 class _MainScreen(Screen[None]):
     AUTO_FOCUS = ""
 
@@ -61,6 +69,8 @@ class Workbench(App[MnemoscopeError]):
         Binding("escape", "leave", show=False, tooltip="Leave a field or dialog, or cancel long work"),
         Binding("q,ctrl+c", "quit", show=False, key_display="q", tooltip="Quit"),
     ]
+
+    _exception: Exception | None
 
     def __init__(self, request: Request | None = None, pane: str = "timeline") -> None:
         """With no request, it offers the samples and a file picker."""
@@ -208,26 +218,37 @@ class Workbench(App[MnemoscopeError]):
 
     def follow(self) -> None:
         """Take in a native store's new writes. Evidence is only flagged: reading it again may take long."""
-        if not (bench := self.bench) or self.header.outdated:
+        if not (bench := self.bench) or (self.header.outdated and not bench.opened.native):
             return
 
         def looked(news: bool) -> None:
+            self._flag_outdated(news and not bench.opened.native)
             if news and bench.opened.native:
                 bench.take_in_writes()
-            elif news:
-                self._flag_outdated()
 
-        self.jobs.start(Job(self.header, "follow", lambda _: has_news(bench), looked, self._flag_outdated))
+        def failed(error: MnemoscopeError) -> None:
+            """The next look may succeed. If not, refreshing says why."""
+            self._flag_outdated(True)
 
-    def _flag_outdated(self, error: MnemoscopeError | None = None) -> None:
-        """If following failed, refreshing will say why."""
-        self.header.outdated = True
-        self.header.refresh()
+        self.jobs.start(Job(self.header, "follow", lambda _: has_news(bench), looked, failed, patient=True))
+
+    def _flag_outdated(self, outdated: bool) -> None:
+        if outdated != self.header.outdated:
+            self.header.outdated = outdated
+            self.header.refresh()
 
     def fail(self, error: MnemoscopeError) -> None:
         from mnemoscope.screens.widgets.dialogs import Notice
 
         Notice.of_error(error).show_once(self)
+
+    async def run_action(self, *action: Any, **options: Any) -> bool:
+        """A store can be damaged or taken away under any key."""
+        try:
+            return await super().run_action(*action, **options)
+        except MnemoscopeError as error:
+            self.fail(error)
+            return True
 
     async def on_pane_go(self, message: "Pane.Go") -> None:
         await self.show_pane(message.pane)
@@ -294,9 +315,6 @@ class Workbench(App[MnemoscopeError]):
         """Textual's own report prints local variables, which here are memories."""
         self._return_code = 1
         if self._exception is None:
-            self._exception: Any = error
+            self._exception = error
             self._exception_event.set()
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        self.panic(
-            Text(f"{frames}Mnemoscope hit a fault of its own ({type(error).__name__}). Please report it.")
-        )
+        self.panic(Text(visible(crash_report(error))))

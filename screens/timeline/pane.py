@@ -1,6 +1,5 @@
 """The Timeline pane: two scrubbers, the memories believed at their cut, and one of them in full."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -18,16 +17,15 @@ from mnemoscope.kernel.model import Cut
 from mnemoscope.kernel.store import Store
 from mnemoscope.kernel.text.display import short_id, shown_text
 from mnemoscope.screens import editing
-from mnemoscope.screens.bench import Changed, Position
+from mnemoscope.screens.bench import Changed
 from mnemoscope.screens.jobs import Job
 from mnemoscope.screens.pane import CORRECT, WHY, Pane
 from mnemoscope.screens.timeline import clocks, rows
-from mnemoscope.screens.timeline.filtering import choose_filter
+from mnemoscope.screens.timeline.asking import ask_for_a_time, choose_filter
 from mnemoscope.screens.timeline.frame import Asked, Frame
 from mnemoscope.screens.timeline.held import HeldRows
 from mnemoscope.screens.timeline.listing import Entry, Filters, Lister
 from mnemoscope.screens.timeline.scrubbers import Scrubbers
-from mnemoscope.screens.widgets.form import Field
 from mnemoscope.screens.widgets.layout import Detail, Split
 from mnemoscope.screens.widgets.picker import Picker
 from mnemoscope.screens.widgets.search_bar import SearchBar
@@ -75,11 +73,13 @@ class TimelinePane(Pane):
 
     filters = Filters()
     _base: Cut | OpenedStore | None = None
+    _latest: Asked | None = None
     _frame: Frame | None = None
     #: The memory that the cursor follows through time. With none, it stays on the newest.
     _wanted: str | None = None
     #: Set while a memory that another pane selected has yet to be found.
     _seeking = False
+    _selecting = False
     _id_width = 0
 
     def compose(self) -> ComposeResult:
@@ -99,7 +99,7 @@ class TimelinePane(Pane):
     def catch_up(self, changed: Changed) -> None:
         if changed & Changed.WRITES:
             self.on_scrubbers_resized()
-        if changed & Changed.SELECTION and self.bench.selected not in (None, self._cursor_id()):
+        if changed & Changed.SELECTION and self.bench.selected:
             self._wanted, self._seeking = self.bench.selected, True
             self._drop_base()
         if changed & Changed.VIEW or self._seeking:
@@ -125,8 +125,15 @@ class TimelinePane(Pane):
             self._base.close()
         self._base = None
 
-    def _cursor_id(self) -> str | None:
-        return entry.memory.id if (entry := self.rows.current) else None
+    def note(self, changed: Changed) -> None:
+        """Its own selection is no news."""
+        if not self._selecting:
+            super().note(changed)
+
+    def _select(self, entry: Entry | None) -> None:
+        self._selecting = True
+        self.bench.select(entry.memory.id if entry else None)
+        self._selecting = False
 
     def _draw(self, entry: Entry, width: int) -> Text:
         self._id_width = max(self._id_width, rows.id_width(entry))
@@ -145,9 +152,10 @@ class TimelinePane(Pane):
             return frame, frame.detail(frame.entry)
 
         # While only the cut moves, every frame is worth painting. A search that was typed over is not.
-        scrubbing = self._frame is not None and self._frame.asked.filters == asked.filters
+        before, self._latest = self._latest, asked
+        scrubbing = before is not None and (before.filters, before.base) == (asked.filters, asked.base)
         label = "Comparing" if asked.base else "Searching" if asked.filters.search else None
-        self.jobs.start(Job(self, "load", read, self._show, self.fail, label, always_deliver=scrubbing))
+        self.jobs.start(Job(self, "load", read, self._show, self.fail, label, patient=scrubbing))
 
     def _show(self, loaded: tuple[Frame, RenderableType]) -> None:
         frame, detail = loaded
@@ -167,7 +175,7 @@ class TimelinePane(Pane):
         self.scrubbers.refresh()
         self.search.show(frame.tally())
         if self.display:
-            self.bench.select(entry and entry.memory.id)
+            self._select(entry)
 
     def _widened(self, frame: Frame) -> bool:
         """Lift whatever hides the memory that was asked for. True if there is more to load."""
@@ -199,7 +207,7 @@ class TimelinePane(Pane):
     def on_virtual_list_highlighted(self, message: VirtualList.Highlighted) -> None:
         if (frame := self._frame) and (entry := self.rows.current):
             self._wanted = entry.memory.id
-            self.bench.select(entry.memory.id)
+            self._select(entry)
             self.work(lambda: frame.detail(entry), self.detail.show, name="detail")
 
     def on_input_changed(self, message: Input.Changed) -> None:
@@ -228,24 +236,7 @@ class TimelinePane(Pane):
         self.scrubbers.refresh()
 
     def action_go_to(self) -> None:
-        standing = self.bench.position
-
-        def understand(typed: Mapping[str, str]) -> tuple[Position, tuple[str, ...]]:
-            known_at = typed["known_at"] or standing.known_at
-            cut = self.opened.history.cut(typed["as_of"] or None, known_at)
-            return Position.of(cut, known_at, typed["as_of"] or None), cut.understood
-
-        def go(understood: tuple[Position, tuple[str, ...]]) -> None:
-            position, echoes = understood
-            self.bench.move(position.known_at, position.as_of)
-            for echo in echoes:
-                self.tell(echo)
-
-        fields = [
-            Field("known_at", "Known at", hint="last tuesday 14:00, 2026-09-15T14:00Z or @41; blank stays"),
-            Field("as_of", "As of", hint="blank follows known at"),
-        ]
-        self.ask("Go to", fields, understand, go, verb="Go")
+        ask_for_a_time(self)
 
     def action_search(self) -> None:
         self.search.field.focus()

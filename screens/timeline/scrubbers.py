@@ -62,7 +62,7 @@ class Scrubbers(Lines):
         if below == 2:
             return fit(self.note, width)
         if self.axis is None:
-            return fit(Text(), width)
+            return Text()
         if below == 1:
             return fit(Text.assemble(" " * _LABEL, self._ends(self.axis)), width)
         clock: Clock = "as of" if below == 0 else "known at"
@@ -71,7 +71,7 @@ class Scrubbers(Lines):
         rows, level = (1, 0) if below == 0 else (self._bar_rows, -below - 1)
         bars = self._bars(self.axis, clock, rows, level)
         if level:
-            return fit(Text.assemble(" " * _LABEL, bars), width)
+            return Text.assemble(" " * _LABEL, bars)
         return fit(Text.assemble(self._label(clock), bars, "  ", self._reading(clock)), width)
 
     def _label(self, clock: Clock) -> Text:

@@ -1,26 +1,59 @@
 """Containers and labels. Their looks are in the workbench's style sheet."""
 
-from rich.console import Group, RenderableType
+from collections.abc import Iterable
+from functools import lru_cache
+
+from rich import get_console
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.measure import Measurement
 from rich.segment import Segment
-from rich.text import Text
+from rich.style import Style
+from rich.text import Span, Text
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Static
 
-from mnemoscope.screens.widgets.text import empty_state, inert
+from mnemoscope.screens.widgets.text import empty_state, fit, inert
+
+
+def strip(text: Text, width: int, base: Style) -> Strip:
+    """One line of the screen. Most were drawn a moment ago, a row higher or lower."""
+    return _strip(text.plain, text.style, tuple(text.spans), width, base)
+
+
+@lru_cache(maxsize=512)
+def _strip(plain: str, style: str | Style, spans: tuple[Span, ...], width: int, base: Style) -> Strip:
+    text = Text.assemble(fit(Text(plain, style, spans=list(spans)), width))
+    return Strip(Segment.apply_style(text.render(get_console()), base), width)
+
+
+class _Parts:
+    """Renderables, one under another. Textual renders to measure and again to paint; this does it once."""
+
+    def __init__(self, parts: Iterable[RenderableType]) -> None:
+        self._group = Group(*map(inert, parts))
+        self._rendered: tuple[int, list[Segment]] = (-1, [])
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if self._rendered[0] != options.max_width:
+            self._rendered = options.max_width, list(console.render(self._group, options))
+        return self._rendered[1]
+
+    def __rich_measure__(self, console: Console, options: ConsoleOptions) -> Measurement:
+        return Measurement.get(console, options, self._group)
 
 
 class Plain(Static):
     """A Static that store text cannot restyle."""
 
     def __init__(self, *parts: RenderableType, id: str | None = None, classes: str | None = None) -> None:
-        super().__init__(Group(*map(inert, parts)), markup=False, id=id, classes=classes)
+        super().__init__(_Parts(parts), markup=False, id=id, classes=classes)
 
     def show(self, *parts: RenderableType) -> None:
         """Each part on its own line."""
-        self.update(Group(*map(inert, parts)))
+        self.update(_Parts(parts))
 
 
 class Empty(Plain):
@@ -39,12 +72,12 @@ class Lines(Widget):
         self.auto_links = False
 
     def line(self, y: int, width: int) -> Text:
-        """Exactly `width` cells."""
+        """At most `width` cells."""
         raise NotImplementedError
 
     def render_line(self, y: int) -> Strip:
-        text = Text.assemble(" ", self.line(y, self.size.width - 2), " ")
-        return Strip(Segment.apply_style(text.render(self.app.console), self.rich_style))
+        width = self.size.width
+        return strip(Text.assemble(" ", self.line(y, width - 2)), width, self.rich_style)
 
 
 class Split(Widget):

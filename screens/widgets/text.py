@@ -55,6 +55,8 @@ def day(instant: datetime | None) -> str:
 
 def fit(text: Text, width: int) -> Text:
     """Exactly `width` cells wide: padded, or cut with an ellipsis."""
+    if text.cell_len == width:
+        return text
     fitted = text.copy()
     fitted.truncate(max(width, 1), overflow="ellipsis", pad=True)
     return fitted

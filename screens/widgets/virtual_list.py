@@ -4,16 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
-from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from mnemoscope.kernel.errors import MnemoscopeError
+from mnemoscope.screens.widgets.layout import strip
 from mnemoscope.screens.widgets.text import empty_state, fit, line
 
 T = TypeVar("T")
@@ -86,6 +87,7 @@ class VirtualList(ScrollView, Generic[T], can_focus=True, inherit_bindings=False
         self.items: Items[T] = ()
         self.cursor = 0
         self._empty = Text()
+        self._width, self._styles = 0, (Style(), Style())
 
     @property
     def current(self) -> T | None:
@@ -140,8 +142,14 @@ class VirtualList(ScrollView, Generic[T], can_focus=True, inherit_bindings=False
             if event.chain == 2:
                 self.app.simulate_key("enter")
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Looking these up costs more than drawing a line, so it is done once for each repaint."""
+        self._width = self.scrollable_content_region.width
+        self._styles = self.rich_style, self.get_component_rich_style("virtual-list--cursor")
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        width, index, style = self.scrollable_content_region.width, self.scroll_offset.y + y, self.rich_style
+        width, index, on_cursor = self._width, self.scroll_offset.y + y, False
         if not len(self.items):
             lines = self._empty.wrap(self.app.console, max(width - 4, 1), justify="center")
             place = y - max(self.size.height - len(lines), 0) // 2
@@ -150,10 +158,8 @@ class VirtualList(ScrollView, Generic[T], can_focus=True, inherit_bindings=False
             text = Text()
         else:
             on_cursor = index == self.cursor
-            style = self.get_component_rich_style("virtual-list--cursor") if on_cursor else style
             text = Text.assemble(("▌", "blue") if on_cursor else " ", self._row(index, width - _GUTTER))
-        segments = Text.assemble(fit(text, width)).render(self.app.console)
-        return Strip(Segment.apply_style(segments, style))
+        return strip(text, width, self._styles[on_cursor])
 
     def _row(self, index: int, width: int) -> Text:
         try:

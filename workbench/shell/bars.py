@@ -101,6 +101,7 @@ class KeyBar(Lines):
         super().__init__()
         self._jobs = jobs
         self._job: Job | None = None
+        self._seen: list[Job] = []
         self._ticks = 0
 
     def on_mount(self) -> None:
@@ -108,7 +109,9 @@ class KeyBar(Lines):
         self.set_interval(_TICK_SECONDS, self.show_progress)
 
     def show_progress(self) -> None:
-        job = next(reversed(self._jobs.labelled()), None)
+        """A job is shown once it has outlasted a tick, so that quick ones do not flicker."""
+        seen, self._seen = self._seen, self._jobs.labelled()
+        job = next((job for job in reversed(self._seen) if job in seen), None)
         if job or self._job:
             self._job, self._ticks = job, self._ticks + 1
             self.refresh()

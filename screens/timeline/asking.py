@@ -1,17 +1,40 @@
-"""The filter menus."""
+"""What the Timeline asks: a time to go to, and which filters to apply."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from rich.text import Text
 
 from mnemoscope.kernel.model import EVERY_SCOPE, STATES, TRUSTS, Scope
+from mnemoscope.screens.bench import Position
 from mnemoscope.screens.pane import Pane
 from mnemoscope.screens.timeline.listing import Filters
+from mnemoscope.screens.widgets.form import Field
 from mnemoscope.screens.widgets.text import line
 
 Options = Sequence[tuple[str, Any]]
+
+
+def ask_for_a_time(pane: Pane) -> None:
+    standing = pane.bench.position
+
+    def understand(typed: Mapping[str, str]) -> tuple[Position, tuple[str, ...]]:
+        known_at, as_of = typed["known_at"] or standing.known_at, typed["as_of"] or None
+        cut = pane.opened.history.cut(as_of, known_at)
+        return Position.of(cut, known_at, as_of), cut.understood
+
+    def go(understood: tuple[Position, tuple[str, ...]]) -> None:
+        position, echoes = understood
+        pane.bench.move(position.known_at, position.as_of)
+        for echo in echoes:
+            pane.tell(echo)
+
+    fields = [
+        Field("known_at", "Known at", hint="last tuesday 14:00, 2026-09-15T14:00Z or @41; blank stays"),
+        Field("as_of", "As of", hint="blank follows known at"),
+    ]
+    pane.ask("Go to", fields, understand, go, verb="Go")
 
 
 def choose_filter(pane: Pane, filters: Filters, apply: Callable[[Filters], None]) -> None:

@@ -1,0 +1,159 @@
+import asyncio
+import subprocess
+import sys
+from base64 import b64encode
+from threading import Event
+
+import pytest
+
+from mnemoscope.kernel import Store
+from mnemoscope.screens.keys import explained
+from mnemoscope.screens.panes import PANES, pane_class
+from mnemoscope.workbench import app as shell
+from mnemoscope.workbench.shell import picker
+from mnemoscope.workbench.shell.loading import Request
+from mnemoscope.workbench.shell.palette import Actions
+from tests.screens.support import User, in_event_loop, native_store, workbench
+from tests.support import write_log
+
+EVENTS = [
+    {"at": "2026-09-01T09:00:00Z", "id": "port", "text": "The staging port is 5432."},
+    {"at": "2026-09-02T09:00:00Z", "id": "tea", "text": "用户喜欢绿茶。"},
+]
+
+
+def test_without_a_terminal_it_names_the_commands_to_use(cli, tmp_path):
+    finished = cli(write_log(tmp_path / "log", EVENTS))
+    assert finished.status == 2 and "needs a terminal" in finished.err and "mnemoscope info" in finished.err
+
+
+@pytest.mark.parametrize("options", [[], ["--write"]])
+def test_a_bad_path_gets_one_line_and_no_new_file(cli, tmp_path, options):
+    finished = cli(tmp_path / "absent.db", *options)
+    assert finished.status == 2 and finished.err.count("\n") == 1 and "does not exist" in finished.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_file_that_turns_out_unreadable_ends_the_app_with_the_reason(tmp_path):
+    (tmp_path / "noise").write_bytes(bytes(range(256)))
+    assert shell.Workbench(Request(tmp_path / "noise")).run(headless=True).code == "unknown_format"
+
+
+def test_the_first_frame_does_not_wait_for_the_kernel():
+    check = "import sys, mnemoscope.workbench.app, mnemoscope.workbench.cli.opening; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout
+    assert not {"numpy", "sqlite3", "mnemoscope.kernel.store"} & set(loaded.split())
+
+
+def test_a_crash_report_holds_no_memory(tmp_path, monkeypatch, capsys):
+    def crash(pane):
+        text = pane.rows.current.memory.text
+        raise ValueError(text)
+
+    async def drive(pilot):
+        await User(pilot).settle()
+        pilot.app.simulate_key("n")
+
+    monkeypatch.delenv("MNEMOSCOPE_DEBUG")
+    monkeypatch.setattr(pane_class("timeline"), "action_now", crash)
+    app = shell.Workbench(Request(write_log(tmp_path / "log", EVENTS[:1])))
+    app.run(headless=True, auto_pilot=drive)
+    report = "".join(capsys.readouterr())
+    assert app.return_code == 1 and "ValueError" in report and "5432" not in report
+
+
+@in_event_loop
+async def test_it_follows_a_native_store_and_a_past_cut_stays(tmp_path):
+    path = native_store(tmp_path, EVENTS)
+    async with workbench(path) as user:
+        with Store.open(path, write=True) as writer:
+            writer.remember("A third note.")
+            async with asyncio.timeout(30):
+                while not user.sees("A third note."):
+                    await user.settle()
+            await user.press("left")
+            writer.remember("A fourth note.")
+            await user.press("ctrl+r")
+            assert user.sees("write 2 of 4") and not user.sees("fourth")
+
+
+@in_event_loop
+async def test_changed_evidence_is_flagged_and_read_again_on_request(tmp_path):
+    async with workbench(write_log(tmp_path / "log", EVENTS)) as user:
+        await user.press("down")
+        write_log(tmp_path / "log", [*EVENTS, {"text": "A third note."}])
+        user.app.follow()
+        await user.settle()
+        assert user.sees("changed on disk") and not user.sees("third")
+        await user.press("ctrl+r")
+        assert (
+            user.sees("A third note.") and not user.sees("changed on disk") and user.bench.selected == "port"
+        )
+
+
+@in_event_loop
+async def test_the_picker_offers_samples_and_files_and_a_bad_choice_loses_nothing(tmp_path, monkeypatch):
+    (tmp_path / "agent").mkdir()
+    write_log(tmp_path / "agent" / "log", EVENTS)
+    (tmp_path / "noise").write_bytes(bytes(range(256)))
+    monkeypatch.chdir(tmp_path)
+    async with workbench(None) as user:
+        assert all(user.sees(sample.label) for sample in picker.samples())
+        await user.type("age")
+        await user.press("tab", "enter")
+        assert user.sees("2 believed")
+        await user.press("ctrl+o")
+        await user.type("noise")
+        await user.press("enter")
+        assert user.sees("Unknown format")
+        await user.press("escape", "left")
+        assert user.sees("1 believed")
+
+
+@in_event_loop
+async def test_a_long_load_shows_progress_and_can_be_cancelled(tmp_path, monkeypatch):
+    stopped = Event()
+
+    def endless(request, progress):
+        try:
+            while not stopped.wait(0.01):
+                progress(250, 1_000)
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr(shell, "load", endless)
+    async with shell.Workbench(Request(tmp_path / "huge.db")).run_test() as pilot, asyncio.timeout(30):
+        user = User(pilot)
+        while not user.sees("250 of 1,000"):
+            await pilot.pause(0.05)
+        await user.press("escape")
+        assert stopped.is_set() and user.sees("No store is open")
+
+
+@in_event_loop
+async def test_help_copying_and_themes(tmp_path, monkeypatch):
+    async with workbench(write_log(tmp_path / "log", EVENTS)) as user:
+        await user.click("? help")
+        assert user.sees("Help: Timeline") and user.sees("Go back one write")
+        sent = []
+        monkeypatch.setattr(user.app._driver, "write", sent.append)
+        await user.press("escape", "ctrl+y", "ctrl+t")
+        assert f"\x1b]52;c;{b64encode('tea: 用户喜欢绿茶。'.encode()).decode()}\a" in sent
+        assert not user.app.current_theme.dark
+
+
+@in_event_loop
+async def test_every_pane_opens_and_the_palette_reaches_each_of_their_actions(tmp_path):
+    async with workbench(native_store(tmp_path, EVENTS)) as user:
+        for name in reversed(PANES):
+            await user.click(name.title())
+            assert user.pane.id == name and len(user.app.screen_stack) == 1
+        offered = [str(hit.display) async for hit in Actions(user.app.screen).discover()]
+        for name in PANES:
+            for binding in explained(pane_class(name).BINDINGS):
+                assert any(name.title() in entry and binding.tooltip in entry for entry in offered)
+        await user.press("6", "ctrl+p")
+        await user.type("back one write")
+        await user.app.workers.wait_for_complete()
+        await user.press("enter")
+        assert user.pane.id == "timeline" and user.bench.cut.write == 1
