@@ -35,10 +35,11 @@ def check(tables: Tables, trusted_keys: Collection[str]) -> ForeignCheck:
         if (items := inputs.get(receipt.text("run_id"))) is None:
             result.require(False, name, memory_id, f"Its run, {receipt.text('run_id')}, is missing.")
             continue
-        involved = {
+        named: dict[str, set[str | None]] = {
             "merge": set(receipt.texts("sources")),
             "conflict": {receipt.text("winner_id"), receipt.text("loser_id")},
-        }.get(receipt.text("kind") or "", {memory_id})
+        }
+        involved = named.get(receipt.text("kind") or "", {memory_id})
         digest = _digest((item for item in items if item.text("id") in involved), _INPUT_FIELDS)
         result.require(
             digest == receipt.text("input_digest"),

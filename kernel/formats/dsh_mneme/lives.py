@@ -85,10 +85,14 @@ class Life:
                 at=version.at,
                 not_before=version.not_before,
                 not_after=version.not_after,
-                reason=version.edit.reason if version.edit else previous and "changed with no record of how",
+                reason=version.edit.reason
+                if version.edit
+                else "changed with no record of how"
+                if previous
+                else None,
                 kind=self.kind,
                 trust="unknown",
-                source=row and row.text("source"),
+                source=row.text("source") if row else None,
                 links=links,
                 importance=None if importance is None else min(max(round(importance), 1), 5),
                 tags=row.texts("tags") if row else None,

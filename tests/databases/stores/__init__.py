@@ -1,0 +1,29 @@
+"""Small stores of other systems, real or built from the facts of their formats. All content is synthetic."""
+
+from tests.databases.stores.cairn import cairn_store
+from tests.databases.stores.dsh_mneme import dsh_store
+from tests.databases.stores.mnemosyne3 import m3_store
+from tests.databases.stores.mnemosyne_oss import oss_store
+from tests.support import ROOT
+
+REAL_MEM0 = ROOT / "sample_stores" / "mem0-history.db"
+REAL_LANGGRAPH = ROOT / "tests" / "databases" / "stores" / "langgraph-store.db"
+
+
+def copy_of(source):
+    def build(path):
+        path.write_bytes(source.read_bytes())
+        return path
+
+    return build
+
+
+#: A store of each format, by the format's name.
+BUILDERS = {
+    "mem0": copy_of(REAL_MEM0),
+    "dsh-mneme": dsh_store,
+    "mnemosyne-3": m3_store,
+    "cairn": cairn_store,
+    "mnemosyne-oss": oss_store,
+    "langgraph": copy_of(REAL_LANGGRAPH),
+}
