@@ -64,6 +64,10 @@ class Bench:
         return self.position.known_at is None
 
     @property
+    def has_history(self) -> bool:
+        return self.opened.profile.history != "none"
+
+    @property
     def read_options(self) -> dict[str, Any]:
         """For Store.open, to read a copy of this store the same way."""
         options = self.opened.options
@@ -81,7 +85,7 @@ class Bench:
 
     def move_to_write(self, number: int) -> None:
         """A format with no history has no past to move to."""
-        if self.opened.profile.history != "none":
+        if self.has_history:
             self.move(None if number >= self.last_write else f"@{max(number, 0)}")
 
     def select(self, memory_id: str | None) -> None:

@@ -118,6 +118,7 @@ def _ask_correction(pane: Pane, target: _Target, typed: Mapping[str, str]) -> No
             Group(change, "", plain(values["meaning"]), retiring),
             lambda: pane.write(write, written, failed=refused),
             verb="Correct",
+            declined=lambda: _ask_correction(pane, target, values),
         )
 
     def check(values: Mapping[str, str]) -> Mapping[str, str]:

@@ -165,8 +165,19 @@ class Pane(Widget, can_focus=True):
     def inform(self, title: str, body: RenderableType) -> None:
         self.app.push_screen(Notice(title, body))
 
-    def confirm(self, title: str, body: RenderableType, then: Callable[[], object], *, verb: str) -> None:
-        self.app.push_screen(Confirm(title, body, verb), lambda agreed: self._answered(agreed, then))
+    def confirm(
+        self,
+        title: str,
+        body: RenderableType,
+        then: Callable[[], object],
+        *,
+        verb: str,
+        declined: Callable[[], object] = lambda: None,
+    ) -> None:
+        def answered(agreed: bool | None) -> None:
+            (then if agreed else declined)()
+
+        self.app.push_screen(Confirm(title, body, verb), answered)
 
     def choose(
         self,
@@ -175,10 +186,11 @@ class Pane(Widget, can_focus=True):
         then: Callable[[T], object],
         current: int = 0,
     ) -> None:
-        dialog = Choice(title, [label for label, _ in options], current)
-        self.app.push_screen(
-            dialog, lambda i: self._answered(i is not None, lambda: then(options[i or 0][1]))
-        )
+        def chosen(index: int | None) -> None:
+            if index is not None:
+                then(options[index][1])
+
+        self.app.push_screen(Choice(title, [label for label, _ in options], current), chosen)
 
     def ask(
         self,
@@ -192,11 +204,6 @@ class Pane(Widget, can_focus=True):
     ) -> None:
         """`submit` runs on a thread. If it refuses, the form stays open with the reason and what was typed."""
         self.app.push_screen(Form(self.jobs, title, fields, submit, then, verb=verb, body=body))
-
-    @staticmethod
-    def _answered(agreed: bool | None, then: Callable[[], object]) -> None:
-        if agreed:
-            then()
 
     def action_on_timeline(self) -> None:
         self.go("timeline", memory=self.bench.selected)

@@ -31,7 +31,7 @@ from mnemoscope.screens.widgets.picker import Picker
 from mnemoscope.screens.widgets.search_bar import SearchBar
 from mnemoscope.screens.widgets.virtual_list import VirtualList
 
-_NEED_HISTORY = {"step", "days", "go_to", "other_clock", "mark", "on_timeline"}
+_NEED_HISTORY = {"step", "days", "now", "go_to", "other_clock", "mark", "on_timeline"}
 
 
 class TimelinePane(Pane):
@@ -61,11 +61,11 @@ class TimelinePane(Pane):
         Binding("f", "filter", "filter", tooltip="Filter by scope, kind, trust or state"),
         Binding("m", "mark", "mark", tooltip="Mark this cut to diff against, or drop the mark"),
         WHY,
+        CORRECT,
         Binding("d", "compare", "diff store", tooltip="Diff against another store, such as a backup"),
         Binding("s", "other_clock", "other clock", tooltip="Switch the arrows between known at and as of"),
         Binding("enter", "open", "open", tooltip="Read the selected memory in full"),
         Binding("t", "on_timeline", "its write", tooltip="Move the cut to the selected memory's write"),
-        replace(CORRECT, show=False),
         Binding("a", "edit('archive')", show=False, tooltip="Archive the selected memory (needs --write)"),
         Binding("x", "edit('forget')", show=False, tooltip="Forget the selected memory (needs --write)"),
         Binding("u", "edit('restore')", show=False, tooltip="Restore the selected memory (needs --write)"),
@@ -138,7 +138,8 @@ class TimelinePane(Pane):
     def _draw(self, entry: Entry, width: int) -> Text:
         self._id_width = max(self._id_width, rows.id_width(entry))
         held = not entry.change and entry.memory in self._held
-        return rows.row(entry, width, self._id_width, self.bench.cut.write, held)
+        write = self.bench.cut.write if self.bench.has_history else None
+        return rows.row(entry, width, self._id_width, write, held)
 
     def _asked(self) -> Asked:
         bench, height = self.bench, self.rows.size.height or self.app.size.height
@@ -220,7 +221,9 @@ class TimelinePane(Pane):
             self.action_filter()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in _NEED_HISTORY or self.opened.profile.history != "none"
+        return (
+            self.bench.has_history or action not in _NEED_HISTORY or (action == "now" and not self.bench.live)
+        )
 
     def action_step(self, by: Literal[-1, 1]) -> None:
         clocks.step_writes(self.bench, self.scrubbers.clock, by)

@@ -29,12 +29,20 @@ _ADDED, _CHANGED, _GONE = Text("+", "bold green"), Text("~", "bold yellow"), Tex
 _LEAD_IN = 24
 
 
+def _brief_id(memory_id: str) -> Text:
+    """Long ids mostly share their start, as paths do, so the end is what is kept."""
+    if len(short_id(memory_id)) <= WIDEST_ID:
+        return id_text(memory_id)
+    last = short_id(memory_id.rpartition("/")[2], 400)
+    return Text(f"…{last[1 - WIDEST_ID :]}", "cyan")
+
+
 def id_width(entry: Entry) -> int:
-    return min(Text(short_id(entry.memory.id)).cell_len, WIDEST_ID)
+    return min(_brief_id(entry.memory.id).cell_len, WIDEST_ID)
 
 
-def row(entry: Entry, width: int, ids: int, write: int, held: bool) -> Text:
-    """`ids` is the width of the id column, and `write` the cut's."""
+def row(entry: Entry, width: int, ids: int, write: int | None, held: bool) -> Text:
+    """`ids` is the width of the id column. `write` is the cut's, if the store has a history."""
     memory, change = entry.memory, entry.change
     if change:
         sign, text = _change_sign(change), _change_line(change, memory)
@@ -44,11 +52,11 @@ def row(entry: Entry, width: int, ids: int, write: int, held: bool) -> Text:
         notes = [*_labels(memory, held), Text(day(memory.written_at) if memory.written_at else "", "dim")]
         if memory.state != "active":
             text.stylize("dim")
-    left = Text.assemble(sign, " ", fit(id_text(memory.id), ids), "  ", text)
+    left = Text.assemble(sign, " ", fit(_brief_id(memory.id), ids), "  ", text)
     return spread(left, Text(" ").join(filter(None, notes)), width)
 
 
-def _sign(memory: Memory, write: int, held: bool) -> Text:
+def _sign(memory: Memory, write: int | None, held: bool) -> Text:
     if memory.state != "active":
         return _GONE
     if held:

@@ -44,18 +44,14 @@ class Scrubbers(Lines):
     def _bar_rows(self) -> int:
         return 3 if self.app.size.height >= _TALL_SCREEN else 1
 
-    @property
-    def _has_history(self) -> bool:
-        return self._bench.opened.profile.history != "none"
-
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return self._bar_rows + 3 if self._has_history else 2
+        return self._bar_rows + 3 if self._bench.has_history else 2
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())
 
     def line(self, y: int, width: int) -> Text:
-        if not self._has_history:
+        if not self._bench.has_history:
             first = Text("No timeline: this format keeps only what it holds today.", "yellow")
             return fit(first if y == 0 else self.note, width)
         below = y - self._bar_rows
@@ -118,7 +114,7 @@ class Scrubbers(Lines):
         return spread(Text(ends[0], "dim"), Text(ends[1], "dim"), len(axis.writes))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if self.axis and self._has_history and event.y <= self._bar_rows:
+        if self.axis and self._bench.has_history and event.y <= self._bar_rows:
             self.clock = "as of" if event.y == self._bar_rows and self.axis.instants else "known at"
             self.refresh()
             if 0 <= event.x - 1 - _LABEL < self.columns:

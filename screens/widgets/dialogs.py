@@ -14,6 +14,7 @@ from textual.widgets import Static
 
 from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.text.display import one_line
+from mnemoscope.screens.keys import key_name
 from mnemoscope.screens.widgets.layout import Plain
 from mnemoscope.screens.widgets.text import inert, line
 from mnemoscope.screens.widgets.virtual_list import VirtualList
@@ -25,7 +26,7 @@ class KeyButton(Static):
     """Names a key, and presses it when clicked."""
 
     def __init__(self, key: str, label: str, classes: str = "") -> None:
-        shown = {"escape": "esc", "ctrl+y": "^y"}.get(key, key)
+        shown = key_name(Binding(key, ""))
         super().__init__(Content.assemble((shown, "bold"), f" {label}"), classes=classes)
         self._key = key
 

@@ -35,9 +35,7 @@ def memory_detail(view: "View", memory_id: str, guard: "Guard | None" = None) ->
     premises = [premise for id_ in memory.depends_on if (premise := view.get(id_))]
     made_a_revision = {revision.write for revision in found.revisions}
     return Group(
-        dotted(
-            id_text(memory.id, 40), *status(memory), f"revision {memory.revision} of {len(found.revisions)}"
-        ),
+        dotted(id_text(memory.id), *status(memory), f"revision {memory.revision} of {len(found.revisions)}"),
         plain(clipped(memory), "dim italic" if memory.text is None else "bold"),
         *(
             Text.assemble(HELD, (" Held: ", "bold yellow"), plain(hold.reason))
@@ -83,6 +81,7 @@ def provenance(memory: Memory) -> RenderableType:
             ("valid", " ".join(valid)),
             ("scope", None if scope == "default/default" else one_line(scope)),
             *((name.replace("_", " "), one_line(", ".join(ids))) for name, ids in memory.links.items()),
+            ("whole id", None if id_text(memory.id).plain == memory.id else one_line(memory.id)),
             ("tags", one_line(", ".join(memory.tags))),
             ("names", one_line(", ".join(memory.names))),
             ("metadata", metadata and line(metadata, "dim")),

@@ -70,7 +70,7 @@ class StoreHeader(Lines):
 
     def _mode(self, bench: Bench) -> Text:
         if self.outdated:
-            note = _clickable(Text("changed on disk ^r", "bold yellow"), "app.refresh")
+            note = _clickable(Text("changed on disk: ctrl+r", "bold yellow"), "app.refresh")
         elif self.caveats:
             note = _clickable(Text(f"i {count(len(self.caveats), 'warning')}", "bold yellow"), "app.about")
         else:
@@ -132,9 +132,17 @@ class KeyBar(Lines):
     def _keys(self) -> list[Text]:
         """Neighbours with one description share an entry, as in "← → write"."""
         entries: dict[str, list[tuple[str, str]]] = {}
+        typing = self.screen.focused is not None and self.screen.focused.check_consume_key("a", "a")
         for _, binding, enabled, _ in self.screen.active_bindings.values():
-            if binding.show and enabled and binding.description:
+            if (
+                binding.show
+                and enabled
+                and binding.description
+                and not (typing and len(key_name(binding)) == 1)
+            ):
                 entries.setdefault(binding.description, []).append((key_name(binding), binding.key))
+        if typing:
+            entries["leave the field"] = [("esc", "escape")]
         return [
             self._key(" ".join(dict.fromkeys(shown for shown, _ in keys)), description, keys[0][1])
             for description, keys in entries.items()

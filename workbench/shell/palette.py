@@ -1,7 +1,7 @@
 """The command palette: every binding of the shell and of every pane, by what it does."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from textual.binding import Binding
 from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
@@ -15,16 +15,20 @@ if TYPE_CHECKING:
 
 
 class Actions(Provider):
-    app: "Workbench"
+    @property
+    def _workbench(self) -> "Workbench":
+        return cast("Workbench", self.app)
 
     def _actions(self) -> list[tuple[str | None, Binding]]:
         """The pane on show comes first. The shell's own have no pane."""
-        here = self.app.pane_name
-        names: list[str | None] = [here, None, *(n for n in PANES if n != here)] if self.app.bench else [None]
+        here = self._workbench.pane_name
+        names: list[str | None] = (
+            [here, None, *(n for n in PANES if n != here)] if self._workbench.bench else [None]
+        )
         return [
             (name, binding)
             for name in names
-            for binding in explained(pane_class(name).BINDINGS if name else self.app.key_bindings())
+            for binding in explained(pane_class(name).BINDINGS if name else self._workbench.key_bindings())
             if binding.action not in ("command_palette", "leave")
         ]
 
@@ -42,9 +46,9 @@ class Actions(Provider):
                 yield Hit(1 - place / len(actions), _shown(name, binding), partial(self._run, name, binding))
 
     async def _run(self, name: str | None, binding: Binding) -> None:
-        target = await self.app.show_pane(name) if name else self.app
-        if not await self.app.run_action(binding.action, target):
-            self.app.notify(f"Not available here just now: {binding.tooltip}.", markup=False)
+        target = await self._workbench.show_pane(name) if name else self.app
+        if not await self._workbench.run_action(binding.action, target):
+            self._workbench.notify(f"Not available here just now: {binding.tooltip}.", markup=False)
 
 
 def _shown(name: str | None, binding: Binding) -> Content:
