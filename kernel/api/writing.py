@@ -11,8 +11,8 @@ from mnemoscope.kernel.errors import invalid
 from mnemoscope.kernel.events import Event
 from mnemoscope.kernel.formats.capture import ReadOptions
 from mnemoscope.kernel.formats.importing import Imported, ImportOptions, import_path
+from mnemoscope.kernel.ledger.admission import Policy
 from mnemoscope.kernel.ledger.changes import Changed, change
-from mnemoscope.kernel.ledger.gates import Policy
 from mnemoscope.kernel.model import Memory, Progress, Scope, When
 from mnemoscope.kernel.text.times import understand
 

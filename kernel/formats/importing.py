@@ -11,15 +11,22 @@ from mnemoscope.kernel.formats.capture import Capture, ReadOptions
 from mnemoscope.kernel.formats.opening import OpenedStore, capturing, located_store
 from mnemoscope.kernel.formats.replay import PROGRESS_EVERY, located, record
 from mnemoscope.kernel.ledger import schema
+from mnemoscope.kernel.ledger.admission import Policy
 from mnemoscope.kernel.ledger.export import export
-from mnemoscope.kernel.ledger.gates import Policy
 from mnemoscope.kernel.ledger.writing import Ledger, Transaction
 from mnemoscope.kernel.model import EVERY_SCOPE, Progress, Scope
 from mnemoscope.kernel.text.times import from_micros, spoken, to_micros
 
 #: Refusals that skip one line. Any other fault means that the source is wrong, and stops the import.
 _GATE_REFUSALS = frozenset(
-    {"memory_suppressed", "revision_conflict", "scope_violation", "state_conflict", "dependency_cycle"}
+    {
+        "memory_suppressed",
+        "revision_conflict",
+        "scope_violation",
+        "state_conflict",
+        "dependency_cycle",
+        "not_permitted",
+    }
 )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from mnemoscope.kernel.events import Event
-from mnemoscope.kernel.ledger.gates import Policy
+from mnemoscope.kernel.ledger.admission import Policy
 from mnemoscope.kernel.ledger.history import History
 from mnemoscope.kernel.ledger.present import Present
 from mnemoscope.kernel.ledger.writing import Ledger

@@ -11,12 +11,13 @@ from blake3 import blake3
 from mnemoscope.kernel.errors import MnemoscopeError, invalid, not_found
 from mnemoscope.kernel.events import CREATING_OPS, RECORD_OPS, Event, check
 from mnemoscope.kernel.ledger import gates
+from mnemoscope.kernel.ledger.admission import Admission, Policy
 from mnemoscope.kernel.ledger.effects import Effects
-from mnemoscope.kernel.ledger.gates import Admission, Policy
 from mnemoscope.kernel.ledger.history import History
 from mnemoscope.kernel.ledger.keys import SigningKey
 from mnemoscope.kernel.ledger.present import Present, Revision
 from mnemoscope.kernel.ledger.recorder import Recorder
+from mnemoscope.kernel.ledger.watch import Watch
 from mnemoscope.kernel.recall import segments
 from mnemoscope.kernel.recall.database import explain
 from mnemoscope.kernel.text.times import from_micros, now, spoken, to_micros
@@ -42,6 +43,7 @@ class Transaction:
         self.history = history
         self.present = Present(history.db)
         self.recorder = Recorder(history.db, key)
+        self.watch = Watch(history.db, self.recorder.write)
         self._effects = Effects(self.present, self.recorder)
         #: The time of the latest write, in microseconds.
         self.clock: int | None = history.db.value(
@@ -57,7 +59,7 @@ class Transaction:
             event = event._replace(id=self._new_id(event))
         head = None if event.id is None else self.present.head(event.id)
         _check_target(event, head, policy)
-        admission = Admission(self.present, policy, head)
+        admission = Admission(self.present, policy, head, self.watch)
         if policy.gated:
             event = self._stamped(event, admission.notes)
             for gate in gates.GATES:
