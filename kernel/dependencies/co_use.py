@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 #: Each story as (prior weight against chance, share of tasks that bring the premise in).
 _NEEDS = ((0.015, 0.9), (0.003, 0.55))
-_HABIT = (0.002, 0.2)
+_HABIT = (0.003, 0.22)
 #: A premise that is used in this share of other tasks turns up everywhere.
 _EVERYWHERE = 0.075
+#: A rarer one is mostly used by its other dependents. Only this share of its uses is put down to chance.
+_BY_CHANCE = 0.2
 _LEAST_SHARE = 0.1
 _LEAST_LIFT = 1.25
 #: A stale answer costs far more than a needless hold, so very little confidence is enough for one.
-_SUSPICION = 0.0017
+_SUSPICION = 0.0014
 
 #: The confidence from which a pair is proposed.
 PROPOSAL = 0.5
@@ -61,5 +63,5 @@ class CoUse(NamedTuple):
         return self.base_rate < _EVERYWHERE
 
     def _log_likelihood(self, prior: float, share: float) -> float:
-        rate = share + (1 - share) * self.base_rate
+        rate = share + (1 - share) * self.base_rate * (_BY_CHANCE if self.is_rare else 1)
         return log(prior) + self.together * log(rate) + self.apart * log(1 - rate)

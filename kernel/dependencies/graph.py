@@ -37,6 +37,12 @@ _LINKED = f"""
     SELECT json_group_array(row) FROM (SELECT revision AS row FROM links WHERE relation = 'depends_on'
     UNION SELECT r.row FROM reviews v CROSS JOIN revisions r ON r.memory = v.dependent WHERE {_STANDING})
 """
+_MOST_NAMED = """
+    SELECT json_group_array(row) FROM revisions WHERE memory IN (
+        SELECT target FROM (SELECT target FROM links WHERE relation = 'depends_on' AND write <= :write
+                            UNION ALL SELECT premise FROM reviews WHERE decision = 'accept' AND write <= :write)
+        GROUP BY target ORDER BY count(*) DESC, target LIMIT 8)
+"""
 
 
 class Neighbour(NamedTuple):
@@ -63,8 +69,11 @@ class Graph:
         self.view = view
         self._pending_above: dict[int, list[Neighbour]] = defaultdict(list)
         self._pending_below: dict[int, list[Neighbour]] = defaultdict(list)
+        current = view.masks.current
         for item in pending:
             dependent, premise = item.finding.dependent.row, item.finding.premise.row
+            if max(dependent, premise) >= len(current) or not (current[dependent] and current[premise]):
+                continue
             kind: EdgeKind = "proposed" if item.finding.is_proposed else "suspected"
             self._pending_above[dependent].append(Neighbour(premise, kind))
             self._pending_below[premise].append(Neighbour(dependent, kind))
@@ -80,6 +89,11 @@ class Graph:
         """Every memory that rests on something, or may."""
         (settled,) = self._query(_LINKED)
         return sorted({*settled.tolist(), *self._pending_above})
+
+    def busiest(self) -> int | None:
+        """The memory on which most rests, or may: a good place to start looking."""
+        rows = self._query(_MOST_NAMED)[0].tolist() + list(self._pending_below)
+        return max(rows, key=lambda row: len(self.dependents(row)), default=None)
 
     def would_retire(self, rows: Sequence[int]) -> list[int]:
         """What is in service and rests on any of these, however indirectly. Nearest first."""
@@ -151,7 +165,7 @@ class Graph:
         """Pending edges come first, since they are what needs attention."""
         declared, accepted = settled
         return [
-            *pending,
+            *(other for other in pending if other.row not in accepted),
             *(Neighbour(row, "accepted") for row in np.setdiff1d(accepted, declared).tolist()),
             *(Neighbour(row, "declared") for row in declared.tolist()),
         ]

@@ -1,0 +1,1 @@
+"""The Graph screen: the tree around a memory, and the review queue."""
