@@ -1,16 +1,11 @@
 """The workbench: a header, six panes over one shared bench, and a key bar."""
 
-import os
-import traceback
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from rich.text import Text
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
-from textual.screen import Screen
 from textual.widget import Widget
 
 from mnemoscope.kernel.errors import MnemoscopeError
@@ -19,9 +14,9 @@ from mnemoscope.screens.bench import Bench, Changed
 from mnemoscope.screens.jobs import Job, Jobs
 from mnemoscope.screens.panes import PANES, pane_class
 from mnemoscope.screens.widgets.layout import Empty
-from mnemoscope.workbench.shell import theme
 from mnemoscope.workbench.shell.bars import KeyBar, StoreHeader
 from mnemoscope.workbench.shell.loading import Request, has_news, load
+from mnemoscope.workbench.shell.terminal import TerminalApp
 
 if TYPE_CHECKING:
     from mnemoscope.screens.pane import Pane
@@ -29,29 +24,10 @@ if TYPE_CHECKING:
 FOLLOW_SECONDS = 1.0
 
 
-def crash_report(error: Exception) -> str:
-    """The error's own message may quote a memory, so it is given only on request."""
-    if os.environ.get("MNEMOSCOPE_DEBUG"):
-        return "".join(traceback.format_exception(error))
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    return f"{frames}Mnemoscope hit a fault of its own ({type(error).__name__}). Please report it."
-
-
-class _MainScreen(Screen[None]):
-    AUTO_FOCUS = ""
-
-    @property
-    def focus_chain(self) -> list[Widget]:
-        """A pane holds the focus only when nothing in it can, so Tab passes it by."""
-        return [widget for widget in super().focus_chain if widget.id not in PANES]
-
-
-class Workbench(App[MnemoscopeError]):
+class Workbench(TerminalApp):
     """Its result is the error, if the store that it was started on could not be opened."""
 
     TITLE = "Mnemoscope"
-    CSS_PATH = Path(__file__).parent / "shell" / "workbench.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
     BINDINGS = [
         *(
             Binding(str(key), f"pane('{name}')", show=False, tooltip=f"{name.title()}: {purpose.lower()}")
@@ -70,8 +46,6 @@ class Workbench(App[MnemoscopeError]):
         Binding("q,ctrl+c", "quit", show=False, key_display="q", tooltip="Quit"),
     ]
 
-    _exception: Exception | None
-
     def __init__(self, request: Request | None = None, pane: str = "timeline") -> None:
         """With no request, it offers the samples and a file picker."""
         super().__init__()
@@ -83,11 +57,6 @@ class Workbench(App[MnemoscopeError]):
         self.key_bar = KeyBar(self.jobs)
         self._stage = Container(Empty(), id="panes")
         self._panes: dict[str, Pane] = {}
-        self.register_theme(theme.DARK)
-        self.register_theme(theme.LIGHT)
-        self.set_reactive(App.ansi_theme_dark, theme.DARK_ANSI)
-        self.set_reactive(App.ansi_theme_light, theme.LIGHT_ANSI)
-        self.theme = (theme.LIGHT if "light" in os.environ.get("TEXTUAL_THEME", "") else theme.DARK).name
 
     @property
     def pane(self) -> "Pane | None":
@@ -98,9 +67,6 @@ class Workbench(App[MnemoscopeError]):
     def key_bindings() -> list[BindingType]:
         """The shell's own, whatever a subclass adds."""
         return Workbench.BINDINGS
-
-    def get_default_screen(self) -> Screen[None]:
-        return _MainScreen(id="_default")
 
     def compose(self) -> ComposeResult:
         yield self.header
@@ -114,7 +80,7 @@ class Workbench(App[MnemoscopeError]):
         self.set_interval(FOLLOW_SECONDS, self.follow)
 
     def on_ready(self) -> None:
-        """The first frame is out."""
+        """The first frame is out, so the kernel may now take its time to import."""
         if self.request:
             self.open(self.request)
         else:
@@ -237,19 +203,6 @@ class Workbench(App[MnemoscopeError]):
             self.header.outdated = outdated
             self.header.refresh()
 
-    def fail(self, error: MnemoscopeError) -> None:
-        from mnemoscope.screens.widgets.dialogs import Notice
-
-        Notice.of_error(error).show_once(self)
-
-    async def run_action(self, *action: Any, **options: Any) -> bool:
-        """A store can be damaged or taken away under any key."""
-        try:
-            return await super().run_action(*action, **options)
-        except MnemoscopeError as error:
-            self.fail(error)
-            return True
-
     async def on_pane_go(self, message: "Pane.Go") -> None:
         await self.show_pane(message.pane)
 
@@ -264,7 +217,7 @@ class Workbench(App[MnemoscopeError]):
         elif self.pane and self.focused is self.pane.home():
             self.pane.back()
         elif self.pane:
-            self.pane.home().focus()
+            self.set_focus(self.pane.home())
 
     def action_refresh(self) -> None:
         if not (self.bench and self.request):
@@ -287,9 +240,6 @@ class Workbench(App[MnemoscopeError]):
         else:
             self.notify("Nothing is selected, so nothing was copied.")
 
-    def action_switch_theme(self) -> None:
-        self.theme = (theme.LIGHT if self.current_theme.dark else theme.DARK).name
-
     def action_help(self) -> None:
         from mnemoscope.workbench.shell.explaining import help_notice
 
@@ -310,11 +260,3 @@ class Workbench(App[MnemoscopeError]):
         from mnemoscope.workbench.shell.palette import open_palette
 
         open_palette(self)
-
-    def _handle_exception(self, error: Exception) -> None:
-        """Textual's own report prints local variables, which here are memories."""
-        self._return_code = 1
-        if self._exception is None:
-            self._exception = error
-            self._exception_event.set()
-        self.panic(Text(visible(crash_report(error))))

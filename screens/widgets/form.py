@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from rich.console import RenderableType
 from textual import events
@@ -42,6 +42,11 @@ class TextField(Input):
     def typed(self) -> str:
         return self.value.replace(_LINE_BREAK, "\n").replace("⇥", "\t")
 
+    def focus(self, scroll_visible: bool = True) -> Self:
+        """At once, since the next keys may be waiting already."""
+        self.screen.set_focus(self, scroll_visible)
+        return self
+
     def _on_paste(self, event: events.Paste) -> None:
         """Input would keep only the first line, and let control characters through."""
         event.text = one_line(event.text.strip(), 9 * len(event.text) + 1)
@@ -49,7 +54,6 @@ class TextField(Input):
 
 class Form(Dialog[None]):
     BINDINGS = [
-        Binding("enter", "submit", show=False, priority=True),
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
     ]
@@ -82,7 +86,7 @@ class Form(Dialog[None]):
     def buttons(self) -> Sequence[KeyButton]:
         return [KeyButton("escape", "Cancel"), KeyButton("enter", self._verb, "-primary")]
 
-    def action_submit(self) -> None:
+    def on_input_submitted(self) -> None:
         if not self._submitting:
             self._submitting = True
             inputs = zip(self._fields, self.query(TextField), strict=True)

@@ -28,7 +28,6 @@ class Place(NamedTuple):
 
 class Picker(Dialog[Path]):
     BINDINGS = [
-        Binding("enter", "choose", show=False, priority=True),
         Binding("up", "step(-1)", show=False),
         Binding("down", "step(1)", show=False),
         Binding("tab", "complete", show=False),
@@ -73,7 +72,7 @@ class Picker(Dialog[Path]):
             self._field.value = min(typed, str(place.path), key=len) + os.sep * place.browse
             self._field.action_end()
 
-    def action_choose(self) -> None:
+    def on_input_submitted(self) -> None:
         if (place := self._list.current) and place.browse:
             self._folder, self._samples, self._field.value = place.path, (), ""
             self.on_input_changed()

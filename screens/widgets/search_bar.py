@@ -38,6 +38,6 @@ class SearchBar(HorizontalGroup):
         self.count.refresh()
 
     def on_key(self, event: events.Key) -> None:
-        if event.key in ("enter", "down"):
+        if event.key in ("enter", "down") and self.screen.focused is self.field:
             event.stop()
             self.screen.focus_next()

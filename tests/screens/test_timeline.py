@@ -124,6 +124,16 @@ async def test_held_keys_are_merged(tmp_path, monkeypatch):
 
 
 @in_event_loop
+async def test_keys_that_arrive_at_once_land_where_they_were_meant(tmp_path):
+    async with workbench(native_store(tmp_path, EVENTS)) as user:
+        for keys in (["g", "at", "3", "enter"], ["slash", *"reach", "enter"]):
+            for key in keys:
+                user.app.post_message(events.Key(key, "@" if key == "at" else None))
+            await user.settle()
+        assert user.bench.cut.write == 3 and listed(user) == ["runbook"]
+
+
+@in_event_loop
 async def test_search_and_filters(tmp_path):
     async with workbench(native_store(tmp_path, EVENTS)) as user:
         searches = {

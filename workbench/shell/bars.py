@@ -8,7 +8,7 @@ from rich.text import Text
 from mnemoscope.kernel.text.display import count, one_line
 from mnemoscope.screens.bench import Bench
 from mnemoscope.screens.jobs import Job, Jobs
-from mnemoscope.screens.keys import key_name
+from mnemoscope.screens.keys import is_typing, key_name
 from mnemoscope.screens.panes import PANES
 from mnemoscope.screens.widgets.layout import Lines
 from mnemoscope.screens.widgets.text import dotted, spread
@@ -132,7 +132,7 @@ class KeyBar(Lines):
     def _keys(self) -> list[Text]:
         """Neighbours with one description share an entry, as in "← → write"."""
         entries: dict[str, list[tuple[str, str]]] = {}
-        typing = self.screen.focused is not None and self.screen.focused.check_consume_key("a", "a")
+        typing = is_typing(self.screen)
         for _, binding, enabled, _ in self.screen.active_bindings.values():
             if (
                 binding.show

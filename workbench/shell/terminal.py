@@ -1,0 +1,97 @@
+"""Where the workbench departs from Textual's defaults: themes, the order of keys, errors and crashes."""
+
+import asyncio
+import os
+import traceback
+from pathlib import Path
+from typing import Any
+
+from rich.text import Text
+from textual import events
+from textual.app import App
+from textual.screen import Screen
+from textual.widget import Widget
+
+from mnemoscope.kernel.errors import MnemoscopeError
+from mnemoscope.kernel.text.display import visible
+from mnemoscope.screens.keys import is_typing
+from mnemoscope.screens.panes import PANES
+from mnemoscope.workbench.shell import theme
+
+
+class _MainScreen(Screen[None]):
+    AUTO_FOCUS = ""
+
+    @property
+    def focus_chain(self) -> list[Widget]:
+        """A pane holds the focus only when nothing in it can, so Tab passes it by."""
+        return [widget for widget in super().focus_chain if widget.id not in PANES]
+
+
+class TerminalApp(App[MnemoscopeError]):
+    CSS_PATH = Path(__file__).parent / "workbench.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
+
+    _exception: Exception | None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_theme(theme.DARK)
+        self.register_theme(theme.LIGHT)
+        self.set_reactive(App.ansi_theme_dark, theme.DARK_ANSI)
+        self.set_reactive(App.ansi_theme_light, theme.LIGHT_ANSI)
+        self.theme = (theme.LIGHT if "light" in os.environ.get("TEXTUAL_THEME", "") else theme.DARK).name
+
+    def get_default_screen(self) -> Screen[None]:
+        return _MainScreen(id="_default")
+
+    def action_switch_theme(self) -> None:
+        self.theme = (theme.LIGHT if self.current_theme.dark else theme.DARK).name
+
+    async def on_event(self, event: events.Event) -> None:
+        """Act on each key before routing the next, or "/abc" arriving at once over SSH would run a, b and c."""
+        if (
+            isinstance(event, events.Key)
+            and not event.is_forwarded
+            and self.app_focus
+            and not is_typing(self.screen)
+        ):
+            for priority in (True, False):
+                if await self._check_bindings(event.key, priority):
+                    await self._dialog_opened()
+                    return
+        await super().on_event(event)
+
+    async def _dialog_opened(self) -> None:
+        opened = asyncio.Event()
+        if not self.screen.is_mounted and self.screen.call_later(opened.set):
+            await opened.wait()
+
+    async def run_action(self, *action: Any, **options: Any) -> bool:
+        """A store can be damaged or taken away under any key."""
+        try:
+            return await super().run_action(*action, **options)
+        except MnemoscopeError as error:
+            self.fail(error)
+            return True
+
+    def fail(self, error: MnemoscopeError) -> None:
+        from mnemoscope.screens.widgets.dialogs import Notice
+
+        Notice.of_error(error).show_once(self)
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual's own report prints local variables, which here are memories."""
+        self._return_code = 1
+        if self._exception is None:
+            self._exception = error
+            self._exception_event.set()
+        self.panic(Text(visible(_crash_report(error))))
+
+
+def _crash_report(error: Exception) -> str:
+    """The error's own message may quote a memory, so it is given only on request."""
+    if os.environ.get("MNEMOSCOPE_DEBUG"):
+        return "".join(traceback.format_exception(error))
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    return f"{frames}Mnemoscope hit a fault of its own ({type(error).__name__}). Please report it."
