@@ -10,8 +10,8 @@ if TYPE_CHECKING:
 PANES = {
     "timeline": "What was believed at any moment",
     "why": "From a wrong answer to the memory that caused it",
-    "graph": "What rests on what, and the links that wait for review",
-    "receipts": "Who wrote what, and whether the record was altered",
+    "graph": "What rests on what, and links to review",
+    "receipts": "Who wrote what, and whether it was altered",
     "passes": "Consolidations, with their verdicts and undo",
     "audit": "Faults that can be found without a question",
 }

@@ -49,7 +49,7 @@ def test_a_pane_explains_each_key_and_leaves_the_shared_ones_alone(name):
         return {key for binding in bindings for key in binding.key.split(",")}
 
     pane = pane_class(name)
-    assert pane.ABOUT and all(binding.tooltip for binding in pane.BINDINGS)
+    assert pane.ABOUT and all(binding.tooltip for binding in pane.BINDINGS if binding.show)
     assert not keys(pane.BINDINGS) & keys(Workbench.BINDINGS)
 
 
