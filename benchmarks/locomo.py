@@ -8,6 +8,7 @@ are scored by the share of it among the first ten results. The data is for evalu
 
 import argparse
 import json
+import os
 import re
 import statistics
 import tempfile
@@ -21,6 +22,7 @@ import Stemmer
 
 from benchmarks.harness import TABLE_HEAD, Figure, keep_out_of_the_users_folders
 from mnemoscope.kernel import Store
+from mnemoscope.kernel.retrieval.embedding import model_folder
 
 TUNING = ("26", "30", "41", "42", "43")
 PARTS: dict[str, Callable[[str], bool]] = {
@@ -119,6 +121,8 @@ def main() -> None:
     parser.add_argument("archive", type=Path, help="locomo10.zip, with one JSON file for each conversation")
     parser.add_argument("--lexical", action="store_true", help="leave out the ranking that needs a model")
     arguments = parser.parse_args()
+    os.environ["MNEMOSCOPE_MODEL"] = str(model_folder())
+    os.environ["MNEMOSCOPE_CACHE_DIR"] = tempfile.mkdtemp(prefix="mnemoscope-bench-")
     keep_out_of_the_users_folders()
     rows = [figure.row() for figure in figures(arguments.archive, semantic=not arguments.lexical)]
     print(TABLE_HEAD, *rows, sep="\n")

@@ -5,6 +5,9 @@
 FOLDER holds the benchmark's three fixture files. A case passes only if the right beliefs come back and no others.
 The fixture is not held out: the controls were designed with it in view. Its persona checks are left out, since
 the harness answers them itself and no memory system takes part.
+
+One case wants results from two scopes, which no search of one scope can give. So each figure is taken twice:
+searching only a case's first scope, and searching once for each scope, as some versions of the harness do.
 """
 
 import argparse

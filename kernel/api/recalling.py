@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from mnemoscope.kernel.api.base import StoreBase
-from mnemoscope.kernel.model import When
+from mnemoscope.kernel.model import Progress, When
 from mnemoscope.kernel.retrieval.recalling import Recalled, RecallOptions, recall
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ class RecallMethods(StoreBase):
         metadata: Mapping[str, Any] | None = None,
         min_score: float | None = None,
         min_ratio: float | None = None,
+        progress: Progress | None = None,
         as_of: When = None,
         known_at: When = None,
         workspace: str | None = None,
@@ -48,6 +49,7 @@ class RecallMethods(StoreBase):
             metadata=metadata or {},
             min_score=min_score,
             min_ratio=min_ratio,
+            progress=progress,
         )
         return recall(self._opened, self._view(as_of, known_at, workspace, agent), query, k, options)
 
@@ -58,6 +60,7 @@ class RecallMethods(StoreBase):
         *,
         semantic: bool = False,
         blanket_holds: bool = False,
+        progress: Progress | None = None,
         as_of: When = None,
         known_at: When = None,
         workspace: str | None = None,
@@ -66,6 +69,6 @@ class RecallMethods(StoreBase):
         """Text for a prompt: the overview, then the memories that weigh most, within `max_tokens`."""
         from mnemoscope.kernel.retrieval.context import build_context
 
-        options = RecallOptions(semantic=semantic, blanket_holds=blanket_holds)
+        options = RecallOptions(semantic=semantic, blanket_holds=blanket_holds, progress=progress)
         view = self._view(as_of, known_at, workspace, agent)
         return build_context(self._opened, view, query, max_tokens, options)

@@ -66,7 +66,7 @@ def _may_be_a_typo(word: str) -> bool:
 
 def _one_edit_away(word: str) -> set[str]:
     """One letter dropped, added, changed, or swapped with the next."""
-    found = set()
+    found: set[str] = set()
     for position in range(_FIXED_PREFIX, len(word) + 1):
         head, tail = word[:position], word[position:]
         found.update((head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]))

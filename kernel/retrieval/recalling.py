@@ -9,7 +9,7 @@ from mnemoscope.kernel.dependencies.guard import Guard
 from mnemoscope.kernel.errors import invalid
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.view import View
-from mnemoscope.kernel.model import Memory
+from mnemoscope.kernel.model import Memory, Progress
 from mnemoscope.kernel.recall.postings import Mask, text_keys
 from mnemoscope.kernel.recall.rankers import Ranker
 from mnemoscope.kernel.retrieval.inspection import within_reach
@@ -37,6 +37,8 @@ class RecallOptions:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     min_score: float | None = None
     min_ratio: float | None = None
+    #: Told how far the embedding of new memories has come.
+    progress: Progress | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.kinds, str) or isinstance(self.tags, str):
@@ -79,7 +81,7 @@ class Recalled(Sequence[Memory]):
 def recall(opened: OpenedStore, view: View, query: str, k: int, options: RecallOptions) -> Recalled:
     if k < 1:
         raise invalid(f"k is {k}. Ask for at least one memory.")
-    ranker = ranker_for(opened, semantic=options.semantic)
+    ranker = ranker_for(opened, semantic=options.semantic, progress=options.progress)
     if options.neighbours and not options.semantic:
         ranker = WithNeighbours(ranker, view.index)
     shown = _filtered(view, options)
@@ -105,6 +107,9 @@ def recall(opened: OpenedStore, view: View, query: str, k: int, options: RecallO
 
 
 def hold_on(guard: Guard, view: View, memory: Memory) -> Withheld | None:
+    if is_overview(memory) and has_outlived_a_source(view, memory):
+        reason = "A memory that it sums up has changed or gone. It is held until a pass rewrites it."
+        return Withheld(id=memory.id, cause="held", reason=reason)
     if not (holds := guard.holds_on(memory)):
         return None
     return Withheld(
@@ -113,6 +118,20 @@ def hold_on(guard: Guard, view: View, memory: Memory) -> Withheld | None:
         reason=" ".join(dict.fromkeys(hold.reason for hold in holds)),
         premises=tuple(hold.premise for hold in holds if view.rows_of(hold.premise)),
     )
+
+
+def is_overview(memory: Memory) -> bool:
+    return memory.kind == "summary" and "overview" in memory.tags
+
+
+def has_outlived_a_source(view: View, overview: Memory) -> bool:
+    """It leads every context, so it must not go on repeating what was corrected or forgotten."""
+    for source in map(view.get, overview.links.get("derived_from", ())):
+        if source is None or source.state not in ("active", "archived"):
+            return True
+        if any(later.op == "correct" for later in view.revisions(source.id) if later.row > overview.row):
+            return True
+    return False
 
 
 def distrust_of(memory: Memory) -> Withheld | None:

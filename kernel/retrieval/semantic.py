@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mnemoscope.kernel.formats.opening import OpenedStore
+from mnemoscope.kernel.model import Progress
 from mnemoscope.kernel.recall.postings import Mask, text_keys
 from mnemoscope.kernel.recall.rankers import Hit, Scores, best
 from mnemoscope.kernel.retrieval.embedding import embedder
@@ -19,8 +20,9 @@ _tables_lock = threading.Lock()
 
 
 class HybridRanker:
-    def __init__(self, opened: OpenedStore) -> None:
+    def __init__(self, opened: OpenedStore, progress: Progress | None) -> None:
         self._opened = opened
+        self._progress = progress
         self._model = embedder()
 
     def rank(self, query: str, mask: Mask, k: int) -> list[Hit]:
@@ -28,7 +30,7 @@ class HybridRanker:
         rows = np.flatnonzero(mask)
         if not len(rows) or not query.strip():
             return []
-        meaning = self._table().similarities(query, rows)
+        meaning = self._table().similarities(query, rows, self._progress)
         readable = ~np.isnan(meaning)
         if not readable.any():
             return []

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.formats.opening import OpenedStore
+from mnemoscope.kernel.model import Progress
 from mnemoscope.kernel.recall.database import Database
 from mnemoscope.kernel.recall.postings import Rows
 from mnemoscope.kernel.retrieval.embedding import Embedder, cache_folder
@@ -46,7 +47,7 @@ class VectorTable:
         self._loaded = np.zeros(0, np.bool_)
         self._lock = threading.Lock()
 
-    def similarities(self, query: str, rows: Rows) -> NDArray[np.float64]:
+    def similarities(self, query: str, rows: Rows, progress: Progress | None) -> NDArray[np.float64]:
         """The cosine between the query and each of some ascending rows; NaN for a row without text."""
         with self._lock:
             size = int(rows[-1]) + 1
@@ -56,6 +57,8 @@ class VectorTable:
                 self._loaded = np.pad(self._loaded, (0, more))
             missing = rows[~self._loaded[rows]]
             for start in range(0, len(missing), _PAGE):
+                if progress:
+                    progress(start, len(missing))
                 self._load(missing[start : start + _PAGE])
             vectors = self._vectors[:size]
         # Unlike a matrix product, einsum gives equal rows equal results wherever they stand.

@@ -116,6 +116,8 @@ def test_why_reproduces_a_fault_that_only_embeddings_show(tmp_path, cache, cli):
     found = cli.json(*question, "--semantic")
     assert (found["verdict"], found["confirmed"]) == ("wrong_memory", True)
     assert [memory["id"] for memory in found["culprits"]] == ["wrong"]
+    with Store.open(log) as store:
+        assert ids(store.bisect(PET, ["right"], semantic=True).culprits) == ["wrong"]
 
 
 def test_neighbours_count_only_where_order_carries_meaning():

@@ -13,9 +13,7 @@ class LocalAgent(Agent):
     """The toolbox that both transports call, without the cost of a process."""
 
     def __init__(self, store, workspace="default", agent="default", trust="observed"):
-        terms = Terms(
-            workspace=workspace, agent=agent, author=agent, trust=trust, semantic=False, blanket_holds=False
-        )
+        terms = Terms(workspace=workspace, agent=agent, trust=trust, semantic=False, blanket_holds=False)
         self.served = Served(internals(store), terms)
 
     def attempt(self, tool, arguments):

@@ -133,3 +133,12 @@ def test_an_idle_server_consolidates(store, agent):
         while not writes(store, "pass") and time.monotonic() < patience:
             time.sleep(0.02)
     assert writes(store, "pass")
+
+
+def test_an_erasure_can_reach_logged_queries(store, agent):
+    store.remember("The vault phrase is violet-anchor.", id="phrase")
+    agent.recalled("The vault phrase is violet-anchor.")
+    assert "violet-anchor" in json.dumps(list(store.export()))
+    store.erase("phrase", traces=True)
+    assert "violet-anchor" not in json.dumps(list(store.export()))
+    assert agent("record_trace", outcome="failure")["retrieved"] == []

@@ -9,10 +9,12 @@ import click
 from mnemoscope.kernel.errors import invalid
 from mnemoscope.kernel.text.display import count, short_id
 from mnemoscope.workbench.cli.options import Session, json_option, reading
-from mnemoscope.workbench.cli.output import fields, memory_table, plain, print_json, show, table
+from mnemoscope.workbench.cli.output import fields, memory_table, plain, print_json, progress, show, table
 
 if TYPE_CHECKING:
     from mnemoscope.kernel.retrieval.recalling import Recalled
+
+_EMBEDDING = "Embedding memories"
 
 semantic_option = click.option(
     "--semantic", is_flag=True, help="Rank by meaning as well as by words. See `mnemoscope model`."
@@ -62,7 +64,8 @@ def _metadata(context: click.Context, option: click.Parameter, pairs: tuple[str,
 )
 def recall(session: Session, query: str, k: int, **options: Any) -> None:
     """Rank memories for a query, as the store would have at a cut."""
-    found = session.store.recall(query, k, **options, **session.where)
+    with progress(_EMBEDDING) as report:
+        found = session.store.recall(query, k, progress=report, **options, **session.where)
     session.emit(found, lambda: _print_recalled(found))
 
 
@@ -92,7 +95,8 @@ def _print_recalled(found: "Recalled") -> None:
 @semantic_option
 def context(session: Session, query: str, max_tokens: int, **options: Any) -> None:
     """Print the block of memory that an agent gets for its prompt."""
-    built = session.store.context(query, max_tokens, **options, **session.where)
+    with progress(_EMBEDDING) as report:
+        built = session.store.context(query, max_tokens, progress=report, **options, **session.where)
     session.emit(built, lambda: click.echo(built.text or "Nothing fits. Raise --max-tokens."))
 
 

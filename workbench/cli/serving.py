@@ -2,8 +2,9 @@
 
 import re
 import secrets
+import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from mnemoscope.kernel.errors import invalid
 from mnemoscope.kernel.model import DEFAULT_SCOPE
 from mnemoscope.kernel.text.display import one_line
 from mnemoscope.workbench.cli import options
-from mnemoscope.workbench.cli.output import print_json
+from mnemoscope.workbench.cli.output import print_json, print_warnings
 from mnemoscope.workbench.cli.recalling import blanket_option
 
 if TYPE_CHECKING:
@@ -28,8 +29,12 @@ _serving_options = options.together(
     click.option(
         "--workspace", metavar="NAME", default=DEFAULT_SCOPE, help="The one workspace that is served."
     ),
-    click.option("--agent", metavar="NAME", default=DEFAULT_SCOPE, help="The one agent that is served."),
-    click.option("--author", metavar="NAME", help="The name on its writes. Defaults to --agent."),
+    click.option(
+        "--agent",
+        metavar="NAME",
+        default=DEFAULT_SCOPE,
+        help="The one agent that is served; the author of its writes.",
+    ),
     click.option(
         "--trust",
         type=click.Choice(["untrusted", "observed", "verified"]),
@@ -53,9 +58,7 @@ _serving_options = options.together(
 
 
 @contextmanager
-def _served(
-    path: Path, write: bool, author: str | None, dream_when_idle: float | None, **terms: Any
-) -> Iterator["Served"]:
+def _served(path: Path, write: bool, dream_when_idle: float | None, **terms: Any) -> Iterator["Served"]:
     from mnemoscope.kernel.api.base import internals
     from mnemoscope.kernel.retrieval.ranking import ranker_for
     from mnemoscope.workbench.serving.served import Served, Terms
@@ -66,9 +69,17 @@ def _served(
     with options.opened_for_writing(path, create=True) if write else options.opened(path, **reading) as store:
         # A missing model is refused now, rather than on every call.
         ranker_for(internals(store), semantic=terms["semantic"])
-        served = Served(internals(store), Terms(author=author or terms["agent"], **terms))
+        served = Served(internals(store), Terms(**terms))
+        if not write and not served.look()[1].masks.current.any():
+            _warn_of_an_empty_scope(internals(store).history.scopes())
         with served.dreaming_when_idle(dream_when_idle) if dream_when_idle else nullcontext():
             yield served
+
+
+def _warn_of_an_empty_scope(scopes: Sequence[tuple[str, str]]) -> None:
+    """Another system's namespaces are seldom called `default`."""
+    choices = [shlex.join(["--workspace", workspace, "--agent", agent]) for workspace, agent in scopes[:5]]
+    print_warnings([f"This scope has no memories. The store has: {'; '.join(choices) or 'none'}."])
 
 
 def _summary(path: Path, served: "Served") -> str:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from mnemoscope.kernel.events import Event
 from mnemoscope.kernel.formats.opening import OpenedStore
+from mnemoscope.kernel.ledger.admission import Policy
 from mnemoscope.kernel.ledger.changes import Changed, change
-from mnemoscope.kernel.ledger.gates import Policy
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.ledger.writing import Written
 from mnemoscope.kernel.model import Scope, When
@@ -24,7 +24,6 @@ class Terms:
 
     workspace: str
     agent: str
-    author: str
     trust: str
     semantic: bool
     blanket_holds: bool
@@ -51,10 +50,10 @@ class Served:
         return opened, opened.history.view(opened.history.cut(as_of, known_at), self.scope)
 
     def record(self, event: Event) -> Written:
-        return self._opened.ledger.write(event._replace(author=self.terms.author), self._policy)
+        return self._opened.ledger.write(event._replace(author=self.terms.agent), self._policy)
 
     def change(self, event: Event) -> Changed:
-        return change(self._opened.ledger, event._replace(author=self.terms.author), self._policy)
+        return change(self._opened.ledger, event._replace(author=self.terms.agent), self._policy)
 
     def note_activity(self) -> None:
         if self._dreamer:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from pydantic import Field
 
 from mnemoscope.kernel.events import Event
-from mnemoscope.kernel.model import TRUST_RANK
+from mnemoscope.kernel.model import TRUST_RANK, Write
 from mnemoscope.kernel.retrieval.inspection import within_reach
 from mnemoscope.kernel.retrieval.recall_log import numbered_recall, recall_behind
 from mnemoscope.workbench.serving.served import Served
@@ -125,6 +125,7 @@ class RecordTrace(Tool):
         _, view = served.look()
         for memory_id in (*self.used, *(self.retrieved or ())):
             view.require(memory_id)
+        recall: Write | None
         if self.recall_id is not None:
             recall = numbered_recall(view, self.recall_id)
         else:
@@ -158,7 +159,7 @@ class RecordTrace(Tool):
 def _own_source(served: Served) -> str:
     """With no source named, the statement itself is the source, and each statement is a new one."""
     workspace, agent = (quote(name, safe="") for name in (served.terms.workspace, served.terms.agent))
-    return f"agent:{workspace}/{agent}/{secrets.token_hex(6)}"
+    return f"agent:{workspace}/{agent}/{secrets.token_hex(4)}"
 
 
 def _revised(served: Served, event: Event) -> Mapping[str, object]:
