@@ -22,7 +22,7 @@ _SAMPLE_BYTES = 8_000_000
 _DAMAGE_LISTED = 50
 #: Stands for bytes that are not text. No decoder yields it, unlike U+FFFD, which a file may really hold.
 _UNDECODED = "\udcff"
-codecs.register_error("mnemoscope", lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error("mnemoscope", lambda error: (_UNDECODED, error.end))
 
 
 @dataclass(frozen=True)

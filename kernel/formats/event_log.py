@@ -27,7 +27,9 @@ def detect(capture: Capture) -> bool:
     if any(is_write(line) for line in lines):
         return True
     keys = {column_names.plain(key) for line in lines for key in line}
-    return bool(keys & {"op", "text"}) and not any(map(column_names.is_known, keys - LOG_FIELDS))
+    nested = {column_names.plain(key) for line in lines for key in line if isinstance(line[key], dict)}
+    is_export = any(key in nested or column_names.is_known(key) for key in keys - LOG_FIELDS)
+    return bool(keys & {"op", "text"}) and not is_export
 
 
 def is_write(line: Fields) -> bool:

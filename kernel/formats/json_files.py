@@ -26,6 +26,7 @@ _OBJECT_LINE = re.compile(r"^\{.*\}[ \t]*$", re.MULTILINE)
 _RECORD_START = re.compile(r'(?<![:,\[])(?<![:,\[] )\{\s*"')
 _SPACE = re.compile(r"\s*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_NO_NUMBER = re.compile(r'(?<!\\)":\s*-?(?:NaN|Infinity)')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -158,6 +159,8 @@ def _salvaged(capture: Capture, line: str, origin: str, keep_cut: bool) -> list[
 def _checked(capture: Capture, value: Any, source: str, origin: str) -> Any:
     if len(source) > MAX_TEXT_CHARS or source.count("[") + source.count("{") > MAX_NESTING:
         _check_limits(value, origin, MAX_NESTING + 1)
+    if ("NaN" in source or "Infinity" in source) and _NO_NUMBER.search(source):
+        capture.warn("NaN and Infinity are not JSON. Each is read as a missing value.")
     if _ESCAPED_SURROGATE.search(source) and (mended := _without_surrogates(value)) != value:
         capture.warn(f"{origin}: Half of a character was stored, as when an emoji is cut. It shows as �.")
         return mended

@@ -23,7 +23,8 @@ def read(capture: Capture) -> Reading:
     if capture.path.is_dir():
         hint = "Name a store's file, or a folder with MEMORY.md or memory/ in it."
     elif capture.head.strip():
-        hint = "It is not SQLite, JSON, JSON Lines, CSV with a header row, or Markdown."
+        start = capture.head.strip().split("\n")[0][:16]
+        hint = f"It starts with {start!r}, and is not SQLite, JSON, CSV with a header row, or Markdown."
     else:
         hint = "It is blank."
     message = " ".join(

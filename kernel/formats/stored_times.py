@@ -82,7 +82,7 @@ def _from_words(text: str, order: str) -> datetime:
     settings = {"DATE_ORDER": order, "STRICT_PARSING": True, "PARSERS": ["absolute-time"], "TIMEZONE": "UTC"}
     instant = None
     if len(text) < 100 and any(map(str.isdigit, text)):
-        instant = dateparser.parse(_ZONE_NAME.sub("", text), languages=["en"], settings=settings)  # type: ignore[arg-type]
+        instant = dateparser.parse(_ZONE_NAME.sub("", text), languages=["en"], settings=settings)
     if instant is None:
         raise ValueError("is not a time")
     return instant

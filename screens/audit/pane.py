@@ -134,7 +134,7 @@ class AuditPane(Pane):
 
     def copied(self) -> str | None:
         finding = self._rows.current
-        return finding and f"{finding.check}: {finding.message} {' '.join(finding.ids)}".strip()
+        return " ".join((f"{finding.check}:", finding.message, *finding.ids)) if finding else None
 
 
 def _row(finding: Finding, width: int) -> Text:

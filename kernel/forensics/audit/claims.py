@@ -18,9 +18,9 @@ _OF_THE_PAST = re.compile(
     r"\b(?:was|were|from|not|instead of|than|formerly|previously|longer|until)[ :]*$", re.I
 )
 _NEGATION = re.compile(r"\b(?:not|never|cannot|no)\b|n['’]t\b", re.I)
-_INTRODUCED = re.compile(r"(?:\b(?:is|are|at|to|be|on|in|by|for|now)|[:=是为])\s*$", re.I)
+_INTRODUCED = re.compile(r"(?:\b(?:is|are|at|to|be|on|in|by|of|for|now)|[:=是为])\s*$", re.I)
 _GOES_ON = re.compile(
-    r" (?!(?:and|or|but|for|in|on|at|with|behind|since|after|now|by|because|as|from|to)\b)\w"
+    r" (?!(?:and|or|but|per|for|in|on|at|with|behind|since|after|now|by|because|as|from|to)\b)\w"
 )
 _WEEKDAY = re.compile(r"\b((?:mon|tues|wednes|thurs|fri|satur|sun)day)s?\b", re.I)
 #: Words after which only one thing can be true at a time.
@@ -35,9 +35,9 @@ _ANSWER = re.compile(
 #: "Is" may describe a thing in many ways, but a thing has only one of each of these.
 _ATTRIBUTES = subject_terms(
     "name colour color format language editor owner lead manager address region city country timezone zone "
-    "medicine medication provider vendor database branch theme currency plan tier status method favourite "
-    "favorite preferred default primary diet"
+    "medicine medication provider vendor database branch theme currency plan tier status method diet"
 )
+_CHOSEN = re.compile(r"\b(?:favou?rite|preferred|default|primary)\b", re.I)
 _SECONDS = {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400, "week": 604_800}
 _SECONDS |= {"millisecond": 0, "month": 2_592_000, "year": 31_104_000}
 _BYTES = frozenset(MEASURES[unit] for unit in ("kb", "mb", "gb", "tb"))
@@ -57,16 +57,23 @@ class Claim(NamedTuple):
 
 
 def claims(text: str) -> list[Claim]:
-    sentences = (_LEAD_IN.sub("", part).strip() for part in _SENTENCE_END.split(text))
-    found = (claim for part in sentences if 0 < len(part) <= _LONGEST_SENTENCE for claim in _claims(part))
-    return [claim for claim in found if len(claim.subject) >= 2]
+    """The first sentence says what a memory is about, so it is part of each later one's subject."""
+    sentences = [part for raw in _SENTENCE_END.split(text) if (part := _LEAD_IN.sub("", raw).strip())]
+    found: list[Claim] = []
+    topic = _subject(sentences[0]) if len(sentences) > 1 else frozenset()
+    for number, sentence in enumerate(sentences):
+        for claim in _claims(sentence, len(sentences) == 1) if len(sentence) <= _LONGEST_SENTENCE else ():
+            if len(subject := claim.subject | topic if number else claim.subject) >= 2:
+                found.append(claim._replace(subject=subject) if number else claim)
+    return found
 
 
-def _claims(sentence: str) -> Iterator[Claim]:
-    if _NEGATION.search(sentence.partition(",")[0]):
-        yield Claim(_subject(sentence), "truth", frozenset({"no"}), "no")
+def _claims(sentence: str, is_whole_text: bool) -> Iterator[Claim]:
+    denial = _NEGATION.search(sentence)
+    if is_whole_text:
+        yield Claim(_subject(sentence), "truth", frozenset({"no" if denial else "yes"}), "")
+    if denial and "," not in sentence[: denial.start()]:
         return
-    yield Claim(_subject(sentence), "truth", frozenset({"yes"}), "yes")
     stated = values(sentence)
     for value in stated if len(stated) <= _MOST_VALUES else ():
         if not _is_an_identifier(sentence, value):
@@ -78,8 +85,19 @@ def _claims(sentence: str) -> Iterator[Claim]:
         subject, words = _subject(sentence[: link.end()]), answer["words"]
         is_typed = any(value.span[0] < answer.end() and link.end() < value.span[1] for value in stated)
         if not is_typed and (said := subject_terms(words) - subject) and not _WEEKDAY.match(words):
-            exclusive = bool(link["colon"] or link["verb"] or words[0].isupper() or subject & _ATTRIBUTES)
+            exclusive = bool(
+                link["colon"]
+                or link["verb"]
+                or words[0].isupper()
+                or _is_an_attribute(sentence[: link.start()])
+            )
             yield Claim(subject, "words", said - {"dr", "mr", "ms"} or said, words, None, exclusive)
+
+
+def _is_an_attribute(noun_phrase: str) -> bool:
+    return bool(
+        _CHOSEN.search(noun_phrase) or subject_terms(noun_phrase.rstrip().rpartition(" ")[2]) & _ATTRIBUTES
+    )
 
 
 def _subject(text: str) -> frozenset[str]:

@@ -1,13 +1,14 @@
 """Live memories that give different values for one thing."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from mnemoscope.kernel.forensics.audit.claims import Claim, claims
-from mnemoscope.kernel.forensics.audit.corpus import Corpus
+from mnemoscope.kernel.forensics.audit.corpus import Corpus, subject_terms
 from mnemoscope.kernel.forensics.audit.findings import Lead
 from mnemoscope.kernel.forensics.audit.secrets import masked
 from mnemoscope.kernel.recall.postings import Rows
@@ -19,6 +20,7 @@ _MOST_VALUES = 4
 _MOST_COMPARED = 40
 #: What happened on two occasions may differ.
 _EPISODES = ("history", "observation", "episode", "episodic")
+_NO_AMOUNT = subject_terms("none unlimited")
 
 Said = tuple[int, Claim]
 
@@ -83,7 +85,9 @@ def _by_subject(corpus: Corpus, live: Rows) -> Iterator[tuple[int, list[int]]]:
 
 
 def _is_about(longer: Claim, short: Claim) -> bool:
-    same_thing = longer.slot == short.slot and short.subject < longer.subject
+    # "Rate limit: none" disagrees with any number that is given as that limit.
+    denies_a_number = short.value <= _NO_AMOUNT and longer.slot.startswith("number")
+    same_thing = (longer.slot == short.slot or denies_a_number) and short.subject < longer.subject
     return same_thing and (longer.label is None or longer.label in short.subject)
 
 
@@ -112,9 +116,14 @@ def _message(sides: Sequence[Said]) -> str:
 
 def _distinct(reported: list[tuple[set[int], str]]) -> Iterator[Lead]:
     """A disagreement can be reached from each of its sides; the widest account of it is kept."""
-    covering: dict[int, list[set[int]]] = {}
+    kept: list[tuple[set[int], str]] = []
+    by_row: dict[int, list[tuple[set[int], str]]] = defaultdict(list)
     for rows, message in sorted(reported, key=lambda found: -len(found[0])):
-        if not any(rows <= wider for wider in covering.get(min(rows), ())):
-            for row in rows:
-                covering.setdefault(row, []).append(rows)
-            yield Lead("conflict", "medium", sorted(rows), message)
+        overlapping = (account for row in sorted(rows) for account in by_row[row])
+        if same := next((wider for wider, said in overlapping if rows <= wider or said == message), None):
+            same |= rows
+            continue
+        kept.append((rows, message))
+        for row in rows:
+            by_row[row].append(kept[-1])
+    return (Lead("conflict", "medium", sorted(rows), message) for rows, message in kept)

@@ -77,7 +77,7 @@ class Corpus:
     def holding(self, wanted: Iterable[str], like: int) -> Rows:
         """The live rows that hold every term, in the scope of the row `like`."""
         rarest, *others = sorted(map(self.postings, sorted(wanted)), key=len)
-        rows = rarest[-_MOST_STARTED_FROM:]
+        rows: Rows = rarest[-_MOST_STARTED_FROM:]
         rows = rows[self.view.masks.visible[rows] & (self.scopes[rows] == self.scopes[like])]
         for other in others:
             if not len(rows):

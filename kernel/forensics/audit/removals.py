@@ -110,9 +110,15 @@ def mass_deletions(corpus: Corpus, runs: list[list[Write]]) -> Iterator[Lead]:
 
 def broken_links(corpus: Corpus) -> Iterator[Lead]:
     masks = corpus.view.masks
+    summaries = corpus.view.select(kinds=("summary",))
     for row, relation, target, target_row in corpus.view.db.all(_LINKS, {"size": masks.size}):
         state = STATES[masks.states[target_row]] if target_row else "not in the store"
-        if masks.visible[row] and state in ("forgotten", "erased", "not in the store"):
+        if not masks.visible[row] or state not in ("forgotten", "erased", "not in the store"):
+            continue
+        if summaries[row] and relation == "derived_from" and state != "forgotten":
+            message = f"This summary was made from {target}, which is {state}. Its text may survive here."
+            yield Lead("resurrected", "medium", [row], message)
+        else:
             verb = relation.replace("_", " ").replace("derived", "was derived")
             message = f"It {verb} {target}, which is {state}."
             yield Lead("broken_link", "medium" if relation == "depends_on" else "low", [row], message)

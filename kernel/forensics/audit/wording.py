@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mnemoscope.kernel.forensics.audit.corpus import Corpus, Stored
 from mnemoscope.kernel.forensics.audit.findings import Lead
 from mnemoscope.kernel.forensics.audit.injection import hidden, instruction
-from mnemoscope.kernel.forensics.audit.secrets import secrets
+from mnemoscope.kernel.forensics.audit.secrets import masked, secrets
 from mnemoscope.kernel.recall.segments import read_object
 
 
@@ -24,7 +24,7 @@ def suspect_wording(corpus: Corpus) -> Iterator[Lead]:
                 elif memory not in leaks:
                     message = f"It is no longer live in this form, but its stored {place} still holds {what}."
                     leaks[memory] = Lead("secret", "medium", rows, message, int(writes[stored.row]))
-            if is_live and (words := instruction(text)):
+            if is_live and (words := instruction(masked(text) if found else text)):
                 yield Lead("instruction", "high", rows, f"Its {place} addresses the assistant: “{words}”.")
             if is_live and (unseen := hidden(text)):
                 yield Lead("hidden_text", "high", rows, f"Its {place} has {unseen}.")

@@ -1,19 +1,18 @@
 """Any other SQLite table, JSON, JSON Lines or CSV file, read by the common names of its columns."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
 
 from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.events import Event
 from mnemoscope.kernel.formats import column_names, event_log, json_files
 from mnemoscope.kernel.formats.capture import Capture
+from mnemoscope.kernel.formats.chronology import in_time_order
 from mnemoscope.kernel.formats.general import delimited, sources
 from mnemoscope.kernel.formats.general.rows import RowReader
 from mnemoscope.kernel.formats.general.sources import Table
 from mnemoscope.kernel.formats.reader import Profile, Reading
 from mnemoscope.kernel.text.display import count
 
-_UNDATED = datetime.min.replace(tzinfo=UTC)
 _PROGRESS_EVERY = 5_000
 
 
@@ -68,7 +67,7 @@ def _events(capture: Capture, table: Table, chosen: Mapping[str, str]) -> list[E
             f"Left out {count(len(blank), 'row')} with no text in {chosen['text']}, first {blank[0]}."
         )
     capture.expect(len(events))
-    return sorted(events, key=lambda event: event.at or event.not_after or event.not_before or _UNDATED)
+    return in_time_order(events)
 
 
 def _profile(table: Table, chosen: Mapping[str, str]) -> Profile:

@@ -32,7 +32,8 @@ class Header(NamedTuple):
 def find_header(capture: Capture) -> Header | None:
     """None if the file does not look like a table."""
     headers = [header for delimiter in _DELIMITERS for header in _headers(capture, delimiter)]
-    return max(headers, key=lambda header: header[:3], default=None) if "\0" not in capture.head else None
+    best = max(headers, key=lambda header: header[:3], default=None)
+    return best if best and (best.has_text or "\0" not in capture.head) else None
 
 
 def _headers(capture: Capture, delimiter: str) -> Iterator[Header]:

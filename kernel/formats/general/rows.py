@@ -44,14 +44,14 @@ class RowReader:
             self._capture.time(value, origin=origin)
             for value in (self._date(row), *map(values.get, ("updated_at", "valid_from", "valid_to")))
         )
-        trust, importance = str(values.get("trust")).lower(), str(values.get("importance")).removesuffix(".0")
+        trust = str(values.get("trust")).lower()
         names: dict[str, Any] = {field: _text(values.get(field)) for field in _NAME_FIELDS}
         event = Event(
             id=self._id(_text(values.get("id")) or f"row-{number}"),
             text=text,
             at=created or updated,
             trust=trust if trust in TRUSTS else "unknown",
-            importance=int(importance) if importance in ("1", "2", "3", "4", "5") else None,
+            importance=_importance(values.get("importance")),
             tags=_texts(values.get("tags")),
             depends_on=_texts(values.get("depends_on")),
             valid_from=valid_from,
@@ -122,6 +122,15 @@ def _texts(value: object) -> tuple[str, ...] | None:
     if isinstance(items, str):
         items = [item.strip("[]'\" ") for item in re.split("[,;|]", items)]
     return tuple(filter(None, map(_text, items))) if isinstance(items, list) else None
+
+
+def _importance(value: object) -> int | None:
+    """Only on our scale. Any other stays in the metadata."""
+    try:
+        number = float(str(value))
+    except ValueError:
+        return None
+    return int(number) if number in range(1, 6) else None
 
 
 def _is_worth_keeping(value: object) -> bool:

@@ -34,7 +34,7 @@ class Table:
         return list(dict.fromkeys(chain(self.declared, *(row for _, row in self.rows))))
 
 
-def flat(record: Fields, levels: int = _NESTED_LEVELS) -> Fields:
+def flat(record: Mapping[str, Any], levels: int = _NESTED_LEVELS) -> Fields:
     row = dict(record)
     for column, value in record.items() if levels else ():
         inner = json_files.embedded(value) if isinstance(value, str) and value[:1] == "{" else value

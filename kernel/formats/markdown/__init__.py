@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from mnemoscope.kernel.events import Event
 from mnemoscope.kernel.formats.capture import Capture
+from mnemoscope.kernel.formats.chronology import in_time_order
 from mnemoscope.kernel.formats.general.delimited import find_header
 from mnemoscope.kernel.formats.markdown import git, notes
 from mnemoscope.kernel.formats.markdown.layout import INDEX, Layout, layout_of
@@ -59,7 +60,7 @@ def read(capture: Capture) -> Reading:
     if layout.format == "markdown" and any(note.is_index_entry for note in live):
         capture.warn("This is an index of other files. Open its folder to read them too.")
     links = Links(layout, contents, live)
-    events = writes(capture, tracker, links, _conversations(capture, contents))
+    events = in_time_order([*writes(capture, tracker, links), *_conversations(capture, contents)])
     capture.expect(len(events))
     return Reading(_profile(layout, commits), events, flaws=links.flaws())
 

@@ -1,7 +1,7 @@
 """The committed versions of a folder's files.
 
-The repository is evidence, and its configuration may name programs. So only `log` and `cat-file` run,
-which touch neither the index nor the work tree, with everything that could start a program turned off.
+The repository is evidence, and its configuration may name programs. So only commands run
+that touch neither the index nor the work tree, with everything that could start a program turned off.
 """
 
 import os
@@ -22,7 +22,7 @@ _GIT = ("git", "--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=false"
 _LOG = (
     *("log", "--reverse", "--first-parent", "-m", "--root", "--relative", "--raw", "-z", "--no-abbrev"),
     *("--no-renames", "--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-notes", "--no-color"),
-    *("--encoding=UTF-8", "--format=%H%x00%at%x00%an%x00%s", "--ignore-missing", "HEAD", "--"),
+    *("--encoding=UTF-8", "--format=%H%x00%at%x00%an%x00%s", "HEAD", "--"),
 )
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
@@ -51,8 +51,9 @@ def commits(capture: Capture, layout: Layout) -> Iterator[Commit]:
     """Oldest first; none outside a repository. Raises GitError where git cannot read one."""
     if not any((folder / ".git").exists() for folder in (layout.root, *layout.root.parents)):
         return
-    log = [commit for commit in _log(layout) if commit.files]
-    if log and _run(layout.root, "rev-parse", "--is-shallow-repository").strip() == b"true":
+    shallow, *head = _run(layout.root, "rev-parse", "--is-shallow-repository", "--revs-only", "HEAD").split()
+    log = [commit for commit in _log(layout) if commit.files] if head else []
+    if log and shallow == b"true":
         capture.warn("The repository is a shallow clone, so the earliest changes are missing.")
     for start in range(0, len(log), _COMMITS_AT_ONCE):
         if capture.progress:

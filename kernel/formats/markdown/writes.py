@@ -1,8 +1,7 @@
 """The changes from each version of the files to the next, as events."""
 
-import heapq
-from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from datetime import datetime
 
 from mnemoscope.kernel.events import Event
 from mnemoscope.kernel.formats.capture import Capture
@@ -10,19 +9,13 @@ from mnemoscope.kernel.formats.markdown.lineage import Step, Tracker, Version
 from mnemoscope.kernel.formats.markdown.links import Links
 from mnemoscope.kernel.formats.markdown.notes import Note
 
-_UNDATED = datetime.min.replace(tzinfo=UTC)
 
-
-def writes(capture: Capture, tracker: Tracker, links: Links, others: Iterable[Event]) -> list[Event]:
-    """In the order of the commits, with `others` placed among them by time."""
-    (first, steps), *later = tracker.history
-    events = sorted(_first_events(capture, first, steps, links), key=_placed)
-    events += [event for version, steps in later for step in steps for event in _events(version, step, links)]
-    return list(heapq.merge(events, sorted(others, key=_placed), key=_placed))
-
-
-def _placed(event: Event) -> datetime:
-    return event.at or event.not_after or event.not_before or _UNDATED
+def writes(capture: Capture, tracker: Tracker, links: Links) -> Iterator[Event]:
+    (first, first_steps), *later = tracker.history
+    yield from _first_events(capture, first, first_steps, links)
+    for version, steps in later:
+        for step in steps:
+            yield from _events(version, step, links)
 
 
 def _first_events(capture: Capture, version: Version, steps: list[Step], links: Links) -> Iterator[Event]:
