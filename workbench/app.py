@@ -80,6 +80,9 @@ class Workbench(TerminalApp):
         self.set_interval(FOLLOW_SECONDS, self.follow)
 
     def on_ready(self) -> None:
+        self.begin()
+
+    def begin(self) -> None:
         """The first frame is out, so the kernel may now take its time to import."""
         if self.request:
             self.open(self.request)

@@ -1,8 +1,9 @@
 """One memory in full, the same on every pane."""
 
 import json
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from mnemoscope.kernel.dependencies.guard import Guard
     from mnemoscope.kernel.ledger.view import View
 
+T = TypeVar("T")
+
 _MOST_LISTED = 12
 #: Laying out more than this would stall the screen.
 _MOST_CHARACTERS = 4_000
@@ -31,22 +34,32 @@ def memory_detail(view: "View", memory_id: str, guard: "Guard | None" = None) ->
         return Text.assemble(id_text(memory_id), (" is not known at this cut, in this scope.", "dim"))
     found = inspect(view, memory_id)
     memory = found.memory
-    holds = guard.holds_on(memory) if guard and memory.state == "active" else ()
+    revisions, dependents = found.revisions, view.dependents(memory_id)
     premises = [premise for id_ in memory.depends_on if (premise := view.get(id_))]
-    made_a_revision = {revision.write for revision in found.revisions}
+    made_a_revision = {revision.write for revision in revisions}
+    others = [write for write in found.events[::-1] if write.number not in made_a_revision]
+    steps = list(pairwise((revisions[0], *revisions)))[::-1] if len(revisions) > 1 else []
+    holds = guard.holds_on(memory)[:_MOST_LISTED] if guard else ()
+
+    def related(other: Memory) -> Text:
+        state = "held" if guard and guard.holds_on(other) else "" if other.state == "active" else other.state
+        return Text(" ").join(filter(None, (id_text(other.id), Text(state, "yellow"), memory_text(other))))
+
     return Group(
-        dotted(id_text(memory.id), *status(memory), f"revision {memory.revision} of {len(found.revisions)}"),
-        plain(clipped(memory), "dim italic" if memory.text is None else "bold"),
-        *(
-            Text.assemble(HELD, (" Held: ", "bold yellow"), plain(hold.reason))
-            for hold in holds[:_MOST_LISTED]
+        dotted(
+            id_text(memory.id),
+            *status(memory),
+            f"revision {memory.revision} of {len(revisions)}" if steps else None,
+            count(len(dependents), "dependent") if dependents else None,
         ),
+        plain(clipped(memory), "dim italic" if memory.text is None else "bold"),
+        *(Text.assemble(HELD, (" Held: ", "bold yellow"), plain(hold.reason)) for hold in holds),
         "",
         provenance(memory),
-        *_section("Revisions", list(_revisions(found.revisions)) if len(found.revisions) > 1 else []),
-        *_section("Rests on", [_related(premise) for premise in premises]),
-        *_section("Dependents", [_related(dependent) for dependent in view.dependents(memory_id)]),
-        *_section("Other writes", [_write(w) for w in found.events[::-1] if w.number not in made_a_revision]),
+        *_section("Revisions", steps, lambda step: _revision(*step)),
+        *_section("Rests on", premises, related),
+        *_section("Dependents", dependents, related),
+        *_section("Other writes", others, _write),
     )
 
 
@@ -96,22 +109,11 @@ def text_change(old: Memory, new: Memory) -> Text:
     return diff_text(clipped(old), clipped(new))
 
 
-def _revisions(revisions: Sequence[Memory]) -> Iterator[RenderableType]:
-    """Newest first. Only those that will be listed are compared."""
-    for place, index in enumerate(reversed(range(len(revisions)))):
-        revision = revisions[index]
-        if place >= _MOST_LISTED:
-            yield ""
-            continue
-        said = dotted(revision.op, spoken(revision.written_at), revision.author, revision.reason)
-        said.stylize("dim")
-        body = text_change(revisions[max(index - 1, 0)], revision)
-        yield Group(Text.assemble((f"{revision.revision} ", "bold"), said), Padding.indent(body, 2))
-
-
-def _related(memory: Memory) -> Text:
-    state = "" if memory.state == "active" else f"{memory.state} "
-    return Text.assemble(id_text(memory.id), " ", (state, "yellow"), memory_text(memory))
+def _revision(before: Memory, revision: Memory) -> RenderableType:
+    said = dotted(revision.op, spoken(revision.written_at), revision.author, revision.reason)
+    said.stylize("dim")
+    title = Text.assemble((f"{revision.revision} ", "bold"), said)
+    return Group(title, Padding.indent(text_change(before, revision), 2))
 
 
 def _write(write: Write) -> Text:
@@ -119,9 +121,10 @@ def _write(write: Write) -> Text:
     return dotted(what, spoken_write_time(write), write.author, write.reason)
 
 
-def _section(title: str, entries: Sequence[RenderableType]) -> list[RenderableType]:
-    if not entries:
-        return []
-    more = len(entries) - _MOST_LISTED
-    rest = [Text(f"… and {more:,} more", "dim")] if more > 0 else []
-    return ["", Text.assemble(heading(title), (f" {len(entries):,}", "dim")), *entries[:_MOST_LISTED], *rest]
+def _section(title: str, items: Sequence[T], draw: Callable[[T], RenderableType]) -> Iterator[RenderableType]:
+    if items:
+        yield ""
+        yield Text.assemble(heading(title), (f" {len(items):,}", "dim"))
+        yield from map(draw, items[:_MOST_LISTED])
+    if len(items) > _MOST_LISTED:
+        yield Text(f"… and {len(items) - _MOST_LISTED:,} more", "dim")
