@@ -40,21 +40,18 @@ def memory_detail(view: "View", memory_id: str, guard: "Guard | None" = None) ->
     others = [write for write in found.events[::-1] if write.number not in made_a_revision]
     steps = list(pairwise((revisions[0], *revisions)))[::-1] if len(revisions) > 1 else []
     holds = guard.holds_on(memory)[:_MOST_LISTED] if guard else ()
+    extent = [f"revision {memory.revision} of {len(revisions)}"] if steps else []
+    extent += [count(len(dependents), "dependent")] if dependents else []
 
     def related(other: Memory) -> Text:
         state = "held" if guard and guard.holds_on(other) else "" if other.state == "active" else other.state
         return Text(" ").join(filter(None, (id_text(other.id), Text(state, "yellow"), memory_text(other))))
 
     return Group(
-        dotted(
-            id_text(memory.id),
-            *status(memory),
-            f"revision {memory.revision} of {len(revisions)}" if steps else None,
-            count(len(dependents), "dependent") if dependents else None,
-        ),
+        dotted(id_text(memory.id), *status(memory)),
         plain(clipped(memory), "dim italic" if memory.text is None else "bold"),
         *(Text.assemble(HELD, (" Held: ", "bold yellow"), plain(hold.reason)) for hold in holds),
-        "",
+        line(" · ".join(extent), "dim"),
         provenance(memory),
         *_section("Revisions", steps, lambda step: _revision(*step)),
         *_section("Rests on", premises, related),
@@ -110,10 +107,11 @@ def text_change(old: Memory, new: Memory) -> Text:
 
 
 def _revision(before: Memory, revision: Memory) -> RenderableType:
-    said = dotted(revision.op, spoken(revision.written_at), revision.author, revision.reason)
+    said = dotted(revision.op, spoken(revision.written_at), revision.author)
     said.stylize("dim")
     title = Text.assemble((f"{revision.revision} ", "bold"), said)
-    return Group(title, Padding.indent(text_change(before, revision), 2))
+    why = [line(revision.reason, "dim italic")] if revision.reason else []
+    return Group(title, Padding.indent(Group(text_change(before, revision), *why), 2))
 
 
 def _write(write: Write) -> Text:
