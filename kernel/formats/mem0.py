@@ -39,6 +39,7 @@ _LAYOUTS = (
     _Layout("history", "prev_value", "new_value", "event"),
     _Layout("memory_history", "previous_value", "new_value", "action"),
 )
+_OPS = {"ADD": "remember", "UPDATE": "correct", "DELETE": "forget"}
 
 
 class _Change(NamedTuple):
@@ -70,7 +71,7 @@ def _layouts(tables: Tables) -> list[_Layout]:
 def _changes(tables: Tables, layout: _Layout) -> Iterator[_Change]:
     for row in tables.rows(*layout, "memory_id", "created_at", "updated_at", "timestamp", "actor_id", "role"):
         memory_id, action = row.text("memory_id"), (row.text(layout.action) or "").upper()
-        if not memory_id or action not in ("ADD", "UPDATE", "DELETE"):
+        if not memory_id or action not in _OPS:
             row.damaged("It is no ADD, UPDATE or DELETE of a memory.")
             continue
         # Later rows repeat the memory's `created_at`, which says nothing about them.
@@ -99,21 +100,27 @@ def _events(changes: list[_Change], capture: Capture) -> Iterator[Event]:
                 origin=origin,
             )
             texts[memory_id] = change.old
-        event = Event(id=memory_id, at=at, not_before=before, not_after=after, origin=origin)
-        if change.action == "DELETE":
-            yield event._replace(op="forget")
-        elif change.action == "UPDATE" and change.new == texts[memory_id]:
-            yield event._replace(op="amend", reason="only its metadata changed")
-        else:
-            texts[memory_id], added = change.new, change.action == "ADD"
-            yield event._replace(
-                op="remember" if added else "correct",
-                text=change.new,
-                text_unknown=change.new is None,
-                trust="unknown",
-                author=change.actor or change.role if added else None,
-                source=f"{change.role} message, stored word for word" if added and change.role else None,
-            )
+        op = _OPS[change.action]
+        if op == "correct" and change.new == texts[memory_id]:
+            op = "amend"
+        if has_text := op in ("remember", "correct"):
+            texts[memory_id] = change.new
+        # Later rows repeat who spoke first, which is not who made the change.
+        speaker = change.role if op == "remember" else None
+        yield Event(
+            op=op,
+            id=memory_id,
+            text=change.new if has_text else None,
+            text_unknown=has_text and change.new is None,
+            at=at,
+            not_before=before,
+            not_after=after,
+            author=speaker and (change.actor or speaker),
+            reason="only its metadata changed" if op == "amend" else None,
+            trust="unknown" if has_text else None,
+            source=speaker and f"{speaker} message, stored word for word",
+            origin=origin,
+        )
 
 
 def _placed(

@@ -5,6 +5,7 @@ import sqlite3
 import tempfile
 from collections.abc import Callable
 from contextlib import closing, suppress
+from operator import methodcaller
 from pathlib import Path
 
 from mnemoscope.kernel.errors import MnemoscopeError
@@ -143,7 +144,7 @@ def _connect_to_copy(path: Path) -> sqlite3.Connection:
 
 
 def _prepared(connection: sqlite3.Connection) -> sqlite3.Connection:
-    connection.text_factory = lambda raw: raw.decode(errors="replace")
+    connection.text_factory = methodcaller("decode", "utf-8", "replace")
     try:
         try:
             _read_schema(connection)
