@@ -4,7 +4,7 @@ import pytest
 
 from mnemoscope.kernel import Store
 from mnemoscope.kernel.text.times import iso
-from tests.databases.stores.building import database, moment, stamp
+from tests.databases.stores.building import database, moment, sha256, stamp
 from tests.databases.stores.dsh_mneme import dsh_edit, dsh_row, dsh_run, dsh_store
 from tests.databases.support import states, texts, writes
 
@@ -170,3 +170,25 @@ def test_its_own_ranking_puts_substrings_first_and_does_not_stem(store_path, que
 def test_embeddings_make_the_replay_approximate(store_path):
     with Store.open(database(store_path, memories=[dsh_row("a", "text", embedding=[0.5])])) as store:
         assert store.info().ranking == "approximate"
+
+
+def test_a_settled_conflict_is_noted_and_leaves_both_rows_live(store_path):
+    settled = {"memory_a": "a", "memory_b": "b", "resolved_at": stamp(3), "resolved_winner": "b"}
+    rows = [dsh_row("a", "one"), dsh_row("b", "two")]
+    with Store.open(database(store_path, memories=rows, conflict_pending=[settled])) as store:
+        assert [line["mentions"] for line in writes(store, "note")] == [{"subject": ("a", "b")}]
+        assert list(texts(store)) == ["a", "b"]
+
+
+def test_an_edit_that_waits_in_the_mirror_is_pointed_out(store_path):
+    body = "First.\n\n---\n## A heading\nSecond."
+    digest = sha256(f"On-call\0{body}")
+    entries = [
+        f"## On\\-call\n\n- **ID**: `{memory_id}`\n- **类型**: project\n\n"
+        f"<!-- mirror-digest: {digest} -->\n{text}\n\n---\n\n"
+        for memory_id, text in (("same", body), ("edited", "Third."))
+    ]
+    store_path.with_name("projects.md").write_text("".join(entries), encoding="utf-8", newline="\r\n")
+    with Store.open(database(store_path, memories=[dsh_row("same", body), dsh_row("edited", body)])) as store:
+        [warning] = store.info().warnings
+    assert "projects.md has an edit of edited" in warning

@@ -8,6 +8,7 @@ from mnemoscope.kernel.events import Event
 from mnemoscope.kernel.formats.capture import Capture
 from mnemoscope.kernel.formats.chronology import in_time_order
 from mnemoscope.kernel.formats.dsh_mneme.lives import Life
+from mnemoscope.kernel.formats.dsh_mneme.mirror import pending_edits
 from mnemoscope.kernel.formats.dsh_mneme.ranking import search
 from mnemoscope.kernel.formats.dsh_mneme.runs import Run, read_runs
 from mnemoscope.kernel.formats.dsh_mneme.versions import Edit, Sighting, Wording
@@ -41,9 +42,15 @@ def read(capture: Capture) -> Reading:
     recalls = list(_recalls(tables, lives))
     events = [event for memory_id, life in lives.items() for event in life.events(memory_id, runs)]
     events += [event for run in runs for event in run.events()]
-    capture.expect(len(events) + len(recalls))
+    events += [*recalls, *_settlements(tables)]
+    capture.expect(len(events))
+    for file, memory_id in pending_edits(capture.path.parent):
+        if memory_id in lives:
+            capture.warn(
+                f"{file} has an edit of {memory_id} that the database has not absorbed. It is not shown."
+            )
     embedded = any(row.values["embedding"] for row in tables.rows("memories", "embedding"))
-    return Reading(_profile(embedded), in_time_order([*events, *recalls]), search)
+    return Reading(_profile(embedded), in_time_order(events), search)
 
 
 def _profile(embedded: bool) -> Profile:
@@ -57,7 +64,7 @@ def _profile(embedded: bool) -> Profile:
             "dream runs, with their decisions",
         ),
         inferred=(
-            "a row was archived or forgotten at its last update",
+            "a row was archived or forgotten at its last update, which left its text alone",
             "a row that only other tables name was deleted after it was last seen: shown as forgotten",
             "a row of a deleted conversation is shown as archived",
             "which run made an edit, from its time",
@@ -108,6 +115,21 @@ def _recalls(tables: Tables, lives: defaultdict[str, Life]) -> Iterator[Event]:
         yield Event(
             op="recall", at=at, mentions={"retrieved": tuple(found)}, detail=detail, origin=row.origin
         )
+
+
+def _settlements(tables: Tables) -> Iterator[Event]:
+    for row in tables.rows(
+        "conflict_pending", "run_id", "memory_a", "memory_b", "resolved_at", "resolved_winner"
+    ):
+        if at := row.time("resolved_at"):
+            yield Event(
+                op="note",
+                at=at,
+                run=row.text("run_id"),
+                reason=f"a person settled a conflict for {row.text('resolved_winner')}, which archives nothing",
+                mentions={"subject": tuple(filter(None, map(row.text, ("memory_a", "memory_b"))))},
+                origin=row.origin,
+            )
 
 
 def _saw(life: Life, item: Record, since: datetime | None, seen: datetime) -> None:

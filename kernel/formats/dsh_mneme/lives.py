@@ -64,7 +64,8 @@ class Life:
         at = runs[-1].at if runs and not runs[-1].spans(updated) else updated
         still_short = full is not None and full.startswith(content.rstrip("…\ufffd"))
         if full is not None and at and (runs or still_short):
-            yield Edit(at, Wording(full), content if still_short else None, "shortened by a sleep run", True)
+            shortened = content if still_short else None
+            yield Edit(at, Wording(full), shortened, "shortened by a sleep run", compression=True)
 
     def _writes(
         self, memory_id: str, found: list[Version], updated: datetime | None, all_runs: Sequence[Run]
@@ -77,6 +78,7 @@ class Life:
             links = {"links_to": tuple(self.links_to)} if is_last and self.links_to else {}
             if self.kind == "pattern" and (cited := _EVIDENCE.findall(content or "")):
                 links["derived_from"] = tuple(cited[-1].replace(",", " ").split())
+            unexplained = "changed with no record of how" if previous else None
             event = Event(
                 op=_op(previous, version),
                 id=memory_id,
@@ -85,17 +87,14 @@ class Life:
                 at=version.at,
                 not_before=version.not_before,
                 not_after=version.not_after,
-                reason=version.edit.reason
-                if version.edit
-                else "changed with no record of how"
-                if previous
-                else None,
+                reason=version.edit.reason if version.edit else unexplained,
                 kind=self.kind,
                 trust="unknown",
                 source=row.text("source") if row else None,
                 links=links,
                 importance=None if importance is None else min(max(round(importance), 1), 5),
                 tags=row.texts("tags") if row else None,
+                names=(title,) if title else (),
                 metadata={
                     "title": title or "",
                     "updated_at": stamp.isoformat(timespec="milliseconds") if stamp else "",
@@ -178,11 +177,9 @@ def _saves(row: Record) -> Iterator[Edit]:
     entries = row.records("content_history")
     for entry in reversed(entries):
         if at := entry.time("updated_at"):
-            cause = entry.text("source")
+            reason = _CAUSES.get(entry.text("source") or "", entry.text("source"))
             at_the_cap = entry is entries[-1] and len(entries) >= _HISTORY_ENTRIES
-            yield Edit(
-                at, Wording(entry.text("content")), None, _CAUSES.get(cause or "", cause), False, at_the_cap
-            )
+            yield Edit(at, Wording(entry.text("content")), None, reason, follows_a_gap=at_the_cap)
 
 
 def _op(previous: Version | None, version: Version) -> str:
