@@ -15,6 +15,7 @@ from mnemoscope.kernel.text.values import Span, Value, quotes, values
 _CITED_TASKS = 20
 _LATER_TASKS_TRIED = 50
 _MOST_CONFIDENT = 0.99
+_ONE_TASK = 0.4
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,7 +78,9 @@ class Scales:
             held_since = held_since or changes[0]
         elif quote.strength:
             held_since = held_since or next((c for c in changes if c in premise.retirements), None)
-        by_use = counts.confidence if counts.together > 1 or quote.strength else counts.confidence / 2
+        # However well they fit, a few tasks cannot make a pair certain, and one alone cannot propose it.
+        ceiling = 1 - 0.5 ** (counts.together + 1) if counts.together > 1 else _ONE_TASK
+        by_use = min(counts.confidence, ceiling)
         confidence = min(1 - (1 - by_use) * (1 - quote.strength), _MOST_CONFIDENT)
         known = [wording for wording in premise.wordings if wording.write <= dependent.worded]
         return Finding(
@@ -168,7 +171,7 @@ class Scales:
             other is not premise
             and other.level <= premise.level
             and dependent.owner.may_rest_on(other.owner)
-            and any(quotes(wording.text, value) for wording in other.wordings)
+            and any(quotes(w.text, value) for w in other.wordings if until is None or w.write < until)
             for other in self.nodes.each(dependent.declared + known)
         )
 
@@ -194,10 +197,9 @@ def _evidence(dependent: Node, quote: _Quote, counts: CoUse, tasks: list[int]) -
         parts.append(f"Quotes {whose} {', '.join(f'“{text}”' for text in quoted)}.")
     if counts.together:
         own = count(counts.together + counts.apart, "successful task")
-        others = f"{counts.elsewhere:,} of {count(counts.other_tasks, 'other')}"
-        parts.append(
-            f"Used with the premise in {counts.together:,} of its {own}; the premise is used in {others}."
-        )
+        others = f"the premise is used in {counts.elsewhere:,} of {count(counts.other_tasks, 'other')}"
+        others = others if counts.other_tasks else "there is no other task to compare with"
+        parts.append(f"Used with the premise in {counts.together:,} of its {own}; {others}.")
     return Evidence(
         summary=" ".join(parts),
         quoted=quoted,

@@ -110,23 +110,24 @@ class Graph:
         return retired
 
     def would_hold(self, row: int) -> list[int]:
-        """What is proposed to rest on a memory or on what it would retire, and what rests on that."""
+        """What is proposed to rest on a memory or on what it would retire, and whatever rests on that."""
         retired = {row, *self.would_retire([row])}
-        direct = {
-            n.row for premise in retired & self._pending_below.keys() for n in self._pending_below[premise]
-        }
-        return [
-            held
-            for held in dict.fromkeys([*sorted(direct), *self.would_retire(list(direct))])
-            if held not in retired
-        ]
+        held: dict[int, None] = {}
+        front = list(retired)
+        while proposed := {n.row for above in front for n in self._pending_below.get(above, ())}:
+            reached = [*sorted(proposed), *self.would_retire(list(proposed))]
+            front = [below for below in reached if below not in retired and below not in held]
+            held |= dict.fromkeys(front)
+        return list(held)
 
     def retired_by_accepting(self, proposals: Iterable[Proposal]) -> list[int]:
         """What would be retired at once, because the premise has changed already."""
         rows = [
             item.finding.dependent.row
             for item in proposals
-            if item.holding or item.finding.premise.changes_after(item.finding.dependent.worded)
+            if item.holding
+            or item.finding.premise.retirements
+            or item.finding.premise.changes_after(item.finding.dependent.worded)
         ]
         visible = self.view.masks.visible
         return list(dict.fromkeys([row for row in rows if visible[row]] + self.would_retire(rows)))

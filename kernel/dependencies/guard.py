@@ -3,21 +3,30 @@
 Holds are derived from the cut and never stored, so they are the same on read-only evidence and in the past.
 """
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from mnemoscope.kernel.dependencies.evidence import Evidence, Finding, Scales, ranks_above
-from mnemoscope.kernel.dependencies.nodes import DECISION, Node, level_of
-from mnemoscope.kernel.dependencies.quoting import may_quote
+from mnemoscope.kernel.dependencies.nodes import DECISION, Node
+from mnemoscope.kernel.dependencies.quoting import worth_weighing
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger import former_values
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import NOT_JSON, POLICY_KINDS, Memory, Progress
+from mnemoscope.kernel.recall.index import Index
 from mnemoscope.kernel.text.display import short_id
+from mnemoscope.kernel.text.times import NEVER
 
 #: A hold passes down through these. What is retired has been dealt with; what is forgotten cannot be.
 _CARRYING_STATES = ("active", "archived", "expired")
+_CAPITALISED = re.compile(r"[A-ZÀ-ÞА-Я]\w+")
+_MOST_KEPT = 50_000
+
+# An erasure or a rollback replaces the index, and so drops what was kept for it.
+_QUOTED: WeakKeyDictionary[Index, tuple[object, dict[int, Sequence[int]]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -76,13 +85,29 @@ class Guard:
     def _is_exposed(self, memory: Memory) -> bool:
         if memory.depends_on or memory.kind in POLICY_KINDS:
             return True
-        return any(self._quoted(memory.workspace, memory.kind, memory.text or ""))
+        return bool(self._quoted(memory.row, memory.workspace, memory.kind, memory.text or ""))
 
-    def _quoted(self, workspace: str, kind: str, text: str) -> Iterator[int]:
-        """Corrected or retired memories that a text may be quoting."""
-        if former := former_values.stated_by(self.view.db, workspace, text, self.view.masks.size):
-            level = level_of(kind, text)
-            yield from (memory for _, memory, stated in former if may_quote(text, level, stated))
+    def _quoted(self, row: int, workspace: str, kind: str, text: str) -> Sequence[int]:
+        """The memories, ever corrected or retired, that a revision may be quoting."""
+        kept = self._quoted_by_row
+        if (found := kept.get(row)) is None:
+            if len(kept) > _MOST_KEPT:
+                kept.clear()
+            # In a plain statement, a replaced word counts only if it is a proper name.
+            words = text if kind in POLICY_KINDS else " ".join(_CAPITALISED.findall(text))
+            former = former_values.stated_by(self.view.db, workspace, text, words)
+            found = kept[row] = tuple(worth_weighing(kind, text, former))
+        return found
+
+    @cached_property
+    def _quoted_by_row(self) -> dict[int, Sequence[int]]:
+        """Shared by every cut, and good until the next correction or retirement."""
+        index = self.view.index
+        stamp = len(index.successors(index.size)), len(index.marks(NEVER))
+        kept = _QUOTED.get(index)
+        if kept is None or kept[0] != stamp:
+            kept = _QUOTED[index] = (stamp, {})
+        return kept[1]
 
     def _holds(self, start: Node) -> Iterable[Hold]:
         """Walk upward, nearest first. Rewording a memory cuts it loose from what was only inferred for it."""
@@ -104,7 +129,10 @@ class Guard:
         """The changed premises that a memory may rest on directly."""
         if node.number not in self._direct:
             scales = self.scales
-            numbers = {*self._quoted(node.owner.workspace, node.kind, node.text), *self._partners(node)}
+            numbers = {
+                *self._quoted(node.row, node.owner.workspace, node.kind, node.text),
+                *self._partners(node),
+            }
             changed = [p for p in scales.nodes.each(sorted(numbers)) if p.changes_after(0)]
             weighed = (scales.weigh(node, premise) for premise in changed)
             self._direct[node.number] = [finding for finding in weighed if finding and finding.held_since]

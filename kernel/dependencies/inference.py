@@ -11,7 +11,7 @@ from mnemoscope.kernel.dependencies.co_use import PROPOSAL
 from mnemoscope.kernel.dependencies.evidence import Evidence, Finding, Scales, ranks_above
 from mnemoscope.kernel.dependencies.guard import Guard
 from mnemoscope.kernel.dependencies.nodes import DECISION, STATEMENT, Node, level_of
-from mnemoscope.kernel.dependencies.quoting import CROWD, may_quote
+from mnemoscope.kernel.dependencies.quoting import CROWD, worth_weighing
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.former_values import keys_of, quoting_keys
 from mnemoscope.kernel.ledger.view import View
@@ -77,7 +77,7 @@ def pending(
             findings[finding.dependent.id, finding.premise.id] = finding
     warning = (
         f"This store has {size:,} memories, so only its decisions, procedures and skills were examined, and "
-        "values only as they spell them. Recall guards every memory; `deps propose --thorough` examines all."
+        "values only in their common spellings. Recall guards every memory; `deps propose --thorough` examines all."
     )
     queue = _in_review_order(_without_cycles(guard.scales, list(findings.values())))
     return Pending(tuple(map(proposal_of, queue)), () if is_whole else (warning,))
@@ -134,19 +134,12 @@ class _Search:
             node = scales.nodes.at(memory.row)
             found = [scales.quoting.spelling(node, value) for value in values(text)] if node else []
             return set().union(*(numbers for numbers in found if len(numbers) <= CROWD + 1))
-        stating = [self._stating.get(key, []) for key in quoting_keys(memory.workspace, text)]
-        if not any(row != memory.row for others in stating for row, _ in others):
-            return set()
-        level = level_of(memory.kind, text)
-        most = CROWD + 2 if level == STATEMENT else _MOST_SOURCES_TRIED
-        rows = {
-            row
-            for others in stating
-            if len(others) <= most
-            for row, stated in others
-            if row != memory.row and may_quote(text, level, stated)
-        }
-        return set(scales.view.masks.column("memory")[list(rows)].tolist())
+        most = _MOST_SOURCES_TRIED if level_of(memory.kind, text) > STATEMENT else CROWD + 2
+        stating = (self._stating.get(key, []) for key in quoting_keys(memory.workspace, text))
+        others = [
+            other for found in stating if len(found) <= most for other in found if other[0] != memory.row
+        ]
+        return set(scales.view.masks.column("memory")[worth_weighing(memory.kind, text, others)].tolist())
 
     def _is_a_telling_first_use(self, node: Node, premise: Node) -> bool:
         counts = self._scales.usage.co_use(node, premise.number, self._scales.view.cut.write)

@@ -1,9 +1,10 @@
 """How strongly a quoted value speaks for a dependency. Many texts say "30 days" and mean different things."""
 
 import re
+from collections.abc import Sequence, Set
 from functools import lru_cache, reduce
 
-from mnemoscope.kernel.dependencies.nodes import PROCEDURE, STATEMENT, Node, Nodes
+from mnemoscope.kernel.dependencies.nodes import PROCEDURE, STATEMENT, Node, Nodes, level_of
 from mnemoscope.kernel.recall.cuts import among
 from mnemoscope.kernel.recall.postings import text_keys
 from mnemoscope.kernel.text.tokens import terms
@@ -16,6 +17,8 @@ STRONG, FAIR, WEAK, NOTHING = 0.9, 0.65, 0.3, 0.0
 CROWD = 12
 _SAME_TOPIC = 1 / 2
 _NEAR_TOPIC = 1 / 3
+#: Lower, as a glance counts the words of a text's other values too.
+_GLANCE = 1 / 4
 
 _SCOPES_IN_REACH = "SELECT row FROM scopes WHERE workspace = ? AND (shared OR agent = ? AND NOT ?)"
 _WITHDRAWAL = re.compile(
@@ -34,13 +37,12 @@ def withdrawn_values(old_text: str, new_text: str) -> list[Value]:
     return replaced_words(old_text, new_text)
 
 
-def may_quote(text: str, level: int, stated: str) -> bool:
-    """A quick test that spares most pairs of plain statements from being weighed."""
-    return (
-        level > STATEMENT
-        or _topic_share(stated, text) >= _NEAR_TOPIC
-        or any(map(is_distinctive, values(stated)))
-    )
+def worth_weighing(kind: str, text: str, candidates: Sequence[tuple[int, str]]) -> list[int]:
+    """Of the (number, text) that share a value with a text, those that a quick look cannot rule out."""
+    if candidates and level_of(kind, text) == STATEMENT and not any(map(is_distinctive, values(text))):
+        own = set(text_keys(text))
+        candidates = [c for c in candidates if _overlap(set(text_keys(c[1])), own) >= _GLANCE]
+    return [number for number, _ in candidates]
 
 
 def is_distinctive(value: Value) -> bool:
@@ -132,16 +134,24 @@ class Quoting:
         ]
 
     def spelling(self, dependent: Node, value: Value, until: int | None = None) -> set[int]:
-        """The other memories in the dependent's reach that have held every word of a value."""
+        """The other memories in the dependent's reach that have held a common spelling of a value."""
         view = self._nodes.view
         size = view.masks.size if until is None else view.index.rows_known(until)
-        postings = sorted((view.index.postings(key, size)[0] for key in text_keys(value.text)), key=len)
-        if not postings:
-            return set()
-        rows = reduce(lambda few, many: few[many.take(many.searchsorted(few), mode="clip") == few], postings)
-        scopes = view.db.all(_SCOPES_IN_REACH, dependent.owner)
-        rows = rows[among(view.masks.column("scope")[rows], [scope for (scope,) in scopes])]
-        return set(view.masks.column("memory")[rows].tolist()) - {dependent.number}
+        spellings = {value.text, *(dependent.text[a:b] for a, b in quotes(dependent.text, value))}
+        if value.kind == "size":
+            spellings |= {value.number, value.number.replace("x", " ")}
+        elif value.unit and value.unit.isalpha():
+            spellings |= {f"{value.number} {value.unit}", value.number + value.unit}
+        scopes = [scope for (scope,) in view.db.all(_SCOPES_IN_REACH, dependent.owner)]
+        found: set[int] = set()
+        for keys in filter(None, {frozenset(text_keys(spelling)) for spelling in spellings}):
+            postings = sorted((view.index.postings(key, size)[0] for key in keys), key=len)
+            rows = reduce(
+                lambda few, many: few[many.take(many.searchsorted(few), mode="clip") == few], postings
+            )
+            rows = rows[among(view.masks.column("scope")[rows], scopes)]
+            found.update(view.masks.column("memory")[rows].tolist())
+        return found - {dependent.number}
 
 
 def is_telling(value: Value, text: str) -> bool:
@@ -163,8 +173,11 @@ def _topic(text: str) -> frozenset[str]:
 
 def _topic_share(stated: str, text: str) -> float:
     """How much of what one text is about the other mentions."""
-    topic = _topic(stated)
-    return len(topic & _topic(text)) / len(topic) if topic else 0.0
+    return _overlap(_topic(stated), _topic(text))
+
+
+def _overlap(whole: Set[object], other: Set[object]) -> float:
+    return len(whole & other) / len(whole) if whole else 0.0
 
 
 def _is_sibling(text: str, stated: str, spans: list[Span]) -> bool:

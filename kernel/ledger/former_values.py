@@ -14,11 +14,11 @@ CREATE = (
     "CREATE TABLE former_values (key INTEGER, revision INTEGER, PRIMARY KEY (key, revision)) WITHOUT ROWID"
 )
 
-_MOST_REPLACED_TERMS = 4
+_MOST_REPLACED_WORDS = 4
 _STATED_BY = """
-    SELECT DISTINCT r.row, r.memory, CAST(r.text AS TEXT) FROM json_each(?) wanted
+    SELECT r.memory, CAST(r.text AS TEXT) FROM json_each(?) wanted
     CROSS JOIN former_values f ON f.key = wanted.value CROSS JOIN revisions r ON r.row = f.revision
-    WHERE f.revision < ? AND r.text NOTNULL
+    WHERE  r.text NOTNULL
 """
 
 
@@ -43,18 +43,16 @@ def keys_of(workspace: str, text: str, new_text: str | None) -> set[int]:
         for value in values(text)
         for way in (value.unit, value.noun or value.unit, f"@{value.label}")
     }
-    if (
-        new_text is not None
-        and len(gone := set(text_keys(text)) - set(text_keys(new_text))) <= _MOST_REPLACED_TERMS
-    ):
-        keys |= gone
+    if new_text and len(set(text.split()).difference(new_text.split())) <= _MOST_REPLACED_WORDS:
+        gone = set(text_keys(text)).difference(text_keys(new_text))
+        keys |= gone if len(gone) <= 2 * _MOST_REPLACED_WORDS else set()
     return _within(workspace, keys)
 
 
-def stated_by(db: Database, workspace: str, text: str, size: int) -> list[tuple[int, int, str]]:
-    """The (row, memory, text) of former revisions below `size` that a text may be quoting."""
-    keys = quoting_keys(workspace, text) | _within(workspace, set(text_keys(text)))
-    return db.all(_STATED_BY, (json.dumps(list(keys)), size))
+def stated_by(db: Database, workspace: str, text: str, words: str) -> list[tuple[int, str]]:
+    """The (memory, text) of former revisions that had one of a text's values, or lost one of `words`."""
+    keys = quoting_keys(workspace, text) | _within(workspace, set(text_keys(words)))
+    return db.all(_STATED_BY, (str(list(keys)),)) if keys else []
 
 
 def quoting_keys(workspace: str, text: str) -> set[int]:
@@ -62,7 +60,7 @@ def quoting_keys(workspace: str, text: str) -> set[int]:
     keys = {
         term_key(f"{value.number} {way}")
         for value in values(text)
-        for way in (value.unit, value.noun, None, value.unit or f"@{value.label}")
+        for way in {value.unit or f"@{value.label}", value.noun, None}
     }
     return _within(workspace, keys)
 

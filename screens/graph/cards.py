@@ -16,7 +16,8 @@ from mnemoscope.kernel.text.word_diff import word_diff
 from mnemoscope.screens.widgets.memory_detail import status
 from mnemoscope.screens.widgets.text import CAUTION, HELD, day, dotted, fields, id_text, line, memory_text
 
-_EXCERPT = 200
+_EXCERPT = 190
+_PREMISE_EXCERPT = 125
 _MOST_DOTS = 12
 _IDS_NAMED = 3
 _MOST_LISTED = 100
@@ -51,8 +52,12 @@ def impact_card(graph: Graph, guard: Guard, memory: Memory) -> RenderableType:
         _unwrapped(dotted(id_text(memory.id, 40), *status(memory))),
         Text(one_line(shown_text(memory), _EXCERPT), "bold"),
         *(Text.assemble(HELD, " ", line(hold.reason)) for hold in guard.holds_on(memory)[:1]),
-        Text.assemble("Correcting it would retire ", _some(graph.view, retired) if retired else "nothing"),
-        *([Text.assemble("and hold for review ", _some(graph.view, held))] if held else []),
+        Text.assemble(
+            "Correcting it would retire ",
+            _some(graph.view, retired) if retired else "nothing",
+            Text.assemble(", and hold ", _some(graph.view, held)) if held else "",
+            ".",
+        ),
     )
 
 
@@ -74,7 +79,7 @@ def group_preview(view: View, items: Sequence[Proposal], decision: Decision) -> 
                 f" {item.confidence:4.0%} " if item.finding.is_proposed else (" weak ", "yellow"),
                 id_text(item.dependent),
                 " ",
-                _quoting(item),
+                _grounds(item),
             )
         )
         for item in items[:_MOST_LISTED]
@@ -93,13 +98,20 @@ def group_preview(view: View, items: Sequence[Proposal], decision: Decision) -> 
     return Group(Text(one_line(premise.text, _EXCERPT), "bold"), "", *lines, *_more(len(items)), "", *outcome)
 
 
+def _grounds(item: Proposal) -> Text:
+    evidence = item.evidence
+    tasks = f"together in {evidence.together:,} of {count(evidence.together + evidence.apart, 'task')}"
+    quoted = Text.assemble(("quotes ", "dim"), line(", ".join(evidence.quoted), "bold"))
+    return dotted(quoted if evidence.quoted else None, Text(tasks, "dim") if evidence.together else None)
+
+
 def _old_and_new(old: str, new: str) -> tuple[Text | None, Text]:
     """Both texts from just before their first difference, with what differs marked."""
     if old == new:
-        return None, Text(one_line(new, _EXCERPT) or "(text unknown)")
+        return None, Text(one_line(new, _PREMISE_EXCERPT) or "(text unknown)")
     spans = word_diff(old, new)
-    if spans[0].change == "same" and len(spans[0].text) > _EXCERPT // 2:
-        spans[0] = spans[0]._replace(text="…" + spans[0].text[-_EXCERPT // 4 :])
+    if spans[0].change == "same" and len(spans[0].text) > _PREMISE_EXCERPT // 2:
+        spans[0] = spans[0]._replace(text="…" + spans[0].text[-_PREMISE_EXCERPT // 3 :])
     before, after = (
         Text.assemble(
             *(line(s.text, style if s.change == own else "") for s in spans if s.change in ("same", own))
@@ -107,15 +119,17 @@ def _old_and_new(old: str, new: str) -> tuple[Text | None, Text]:
         for own, style in (("removed", "red underline"), ("added", "bold green underline"))
     )
     for text in (before, after):
-        text.truncate(_EXCERPT, overflow="ellipsis")
+        text.truncate(_PREMISE_EXCERPT, overflow="ellipsis")
     return before or Text("(text unknown)", "dim italic"), after
 
 
 def _quoting(item: Proposal) -> Text:
     """The dependent's text around its first quote, with each quote highlighted."""
     text, spans = item.finding.dependent.text, item.evidence.spans
-    start = spans[0][0] - _EXCERPT // 2 if spans and spans[0][1] > _EXCERPT - 20 else 0
-    shown, position = Text("…" if start > 0 else ""), max(start, 0)
+    position = spans[0][0] if spans else 0
+    # Hidden characters grow into signs, so the lead-in is cut after they have.
+    lead = one_line(text[max(position - _EXCERPT, 0) : position], 9 * _EXCERPT)
+    shown = Text(lead if len(lead) < _EXCERPT * 3 // 4 else "…" + lead[-_EXCERPT // 2 :])
     for first, last in spans[:_MOST_LISTED]:
         shown += line(text[position:first]) + line(text[first:last], "bold reverse yellow")
         position = last
@@ -129,6 +143,7 @@ def _tasks(item: Proposal) -> Text:
     own = evidence.together + evidence.apart
     if not own:
         return Text("no successful task has used the dependent", "dim")
+    elsewhere = f"premise in {evidence.elsewhere:,} of {count(evidence.other_tasks, 'other')}"
     dots = min(own, _MOST_DOTS)
     full = -(-dots * evidence.together // own)
     return dotted(
@@ -136,14 +151,14 @@ def _tasks(item: Proposal) -> Text:
             ("●" * full, "green"), ("○" * (dots - full), "dim"), f" {evidence.together:,} together"
         ),
         f"{evidence.apart:,} apart",
-        Text(f"premise in {evidence.elsewhere:,} of {evidence.other_tasks:,} others", "dim"),
+        Text(elsewhere if evidence.other_tasks else "no other task to compare with", "dim"),
     )
 
 
 def _accepting(view: View, item: Proposal) -> RenderableType:
     graph = Graph(view)
     if retired := graph.retired_by_accepting([item]):
-        effect = Text.assemble(("retires now ", "yellow"), _some(view, retired))
+        effect = Text.assemble(("retires ", "yellow"), _some(view, retired), (" at once", "yellow"))
     else:
         row = item.finding.dependent.row
         effect = Text.assemble("a later correction retires ", _some(view, [row, *graph.would_retire([row])]))

@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widget import Widget
 
-from mnemoscope.kernel.dependencies.inference import Pending, pending
+from mnemoscope.kernel.dependencies.inference import Pending, Proposal, pending
 from mnemoscope.kernel.dependencies.review import Decision
 from mnemoscope.kernel.text.display import count, short_id
 from mnemoscope.screens.bench import Bench, Changed
@@ -64,12 +64,12 @@ class GraphPane(Pane):
             "R", "settle('reject', True)", "reject group", tooltip="Reject its whole group, after a preview"
         ),
         Binding("slash", "search", "filter", tooltip="Filter the queue"),
-        Binding("enter", "show_in_tree", "open", tooltip="Show the proposal's dependent in the tree"),
+        Binding("enter", "show_in_tree", "open", tooltip="Show the proposal in the tree"),
         Binding("v", "show_queue", "review", tooltip="Switch from the tree to the review queue"),
         Binding("enter", "centre", "centre", tooltip="Centre the tree on the memory under the cursor"),
         Binding("space", "fold(None)", "unfold", tooltip="Show or hide what lies beyond it"),
-        Binding("right", "fold(True)", show=False),
-        Binding("left", "fold(False)", show=False),
+        Binding("right", "fold(True)", show=False, tooltip="Unfold it"),
+        Binding("left", "fold(False)", show=False, tooltip="Fold it, or step back toward the centre"),
         Binding("x", "impact", "impact", tooltip="List what correcting it would retire"),
         Binding("u", "go_back", "back", tooltip="Return to the previous centre"),
         Binding("g", "go_to", "go to", tooltip="Centre the tree on an id"),
@@ -82,8 +82,8 @@ class GraphPane(Pane):
     GraphPane {
         _Tabs { height: 1; }
         TreeSide, ReviewSide { width: 1fr; height: 1fr; }
-        TreeSide Detail { height: 7; }
-        ReviewSide Detail { height: 11; }
+        TreeSide Detail { height: auto; min-height: 7; max-height: 10; }
+        ReviewSide Detail { height: auto; min-height: 11; max-height: 15; }
         ReviewSide { display: none; }
         &.-reviewing ReviewSide { display: block; }
         &.-reviewing TreeSide { display: none; }
@@ -91,7 +91,7 @@ class GraphPane(Pane):
         &.-both ReviewSide { display: block; width: 2fr; }
         &.-both.-reviewing TreeSide { width: 2fr; }
         &.-both.-reviewing ReviewSide { width: 3fr; }
-        &.-both Detail { height: 14; }
+        &.-both Detail { height: 15; max-height: 50%; }
     }
     """
 
@@ -100,6 +100,8 @@ class GraphPane(Pane):
         self.tree_side, self.review = TreeSide(self), ReviewSide(self)
         self._tabs = _Tabs()
         self._warnings: tuple[str, ...] = ()
+        #: The proposal that the tree was last turned to.
+        self._followed: Proposal | None = None
         # With no memory to centre on, the queue is the better place to start.
         self.set_class(bench.selected is None, "-reviewing")
 
@@ -115,6 +117,8 @@ class GraphPane(Pane):
         return self.review.list if self.reviewing else self.tree_side.list
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "go_back" and not self.tree_side.earlier_centres:
+            return False
         return action not in (_TREE_ACTIONS if self.reviewing else _REVIEW_ACTIONS)
 
     def catch_up(self, changed: Changed) -> None:
@@ -122,7 +126,8 @@ class GraphPane(Pane):
         if changed & (Changed.CUT | Changed.SCOPE):
             review.queue, tree.pending = Queue(review.queue.search), ()
             review.relist()
-        own = (tree.centre, tree.memory and tree.memory.id, review.item and review.item.dependent)
+        own: list[object] = [review.item and review.item.dependent]
+        own += [] if self.reviewing else [tree.centre, tree.memory and tree.memory.id]
         if changed & Changed.SELECTION and selected not in own:
             tree.centre_on(selected)
             self._turn(reviewing=False)
@@ -131,7 +136,9 @@ class GraphPane(Pane):
         if changed & Changed.VIEW:
             view = self.bench.view()
             self.work_long(
-                "Weighing evidence", lambda told: pending(self.opened, view, progress=told), self._weighed
+                "Weighing evidence",
+                lambda told: pending(self.opened, view, progress=told),
+                lambda found: self._weighed(found, view.cut.write),
             )
 
     def back(self) -> None:
@@ -145,8 +152,9 @@ class GraphPane(Pane):
         self._turn(reviewing=self.review in focused.widget.ancestors, focus=False)
 
     def on_review_side_moved(self) -> None:
-        if self.reviewing and (item := self.review.item) and item.dependent != self.tree_side.centre:
-            self.tree_side.centre_on(item.dependent)
+        if self.reviewing and (item := self.review.item) and item is not self._followed:
+            self._followed = item
+            self.tree_side.centre_on(item.premise, cursor=("down", item.premise, item.dependent))
             self.bench.select(item.dependent)
         self._show_tabs()
 
@@ -194,6 +202,7 @@ class GraphPane(Pane):
 
     def action_go_back(self) -> None:
         self.tree_side.go_back()
+        self.refresh_bindings()
 
     def action_go_to(self) -> None:
         view = self.bench.view()
@@ -211,7 +220,6 @@ class GraphPane(Pane):
         dependent, premise = one.path[-2:] if one.path[0] == "up" else one.path[:-3:-1]
 
         def write(reviewer: str) -> None:
-            self.review.queue.settled.discard((dependent, premise))
             self.write(
                 lambda: self.store.reopen(dependent, premise, reviewer=reviewer),
                 lambda done: self.tell(" ".join(("Reopened.", *done.warnings))),
@@ -225,23 +233,24 @@ class GraphPane(Pane):
     def _centre_on(self, memory_id: str) -> None:
         self.tree_side.centre_on(memory_id, remember=True)
         self.bench.select(memory_id)
+        self.refresh_bindings()
 
     def _turn(self, *, reviewing: bool, focus: bool = True) -> None:
         if reviewing != self.reviewing:
             self.set_class(reviewing, "-reviewing")
+            self._followed = None
             if focus:
                 self.home().focus()
             self.refresh_bindings()
             self.on_review_side_moved()
 
-    def _weighed(self, found: Pending) -> None:
+    def _weighed(self, found: Pending, write: int) -> None:
         if not found.queue and self.review.queue.items is None and self.bench.selected is None:
             self._turn(reviewing=False)
         if found.warnings and not self._warnings:
             self.tell(" ".join(found.warnings))
         self._warnings = found.warnings
-        self.review.queue.fill(found.queue)
-        self.review.relist()
+        self.review.fill(found.queue, is_current=write == self.bench.last_write)
         self.tree_side.pending = found.queue
         self.tree_side.redraw()
 

@@ -68,6 +68,13 @@ class ReviewSide(Vertical):
     def item(self) -> Proposal | None:
         return self.list.current.item if self.list.current else None
 
+    def fill(self, items: Sequence[Proposal], *, is_current: bool) -> None:
+        if is_current and not self._writes:
+            # Whatever is pending in spite of a decision here has been reopened since.
+            self.queue.settled.difference_update(map(key_of, items))
+        self.queue.fill(items)
+        self.relist()
+
     def relist(self, *wanted: Key) -> None:
         """Put the cursor on the first of these pairs that is listed, or else leave it on its own."""
         rows = self.queue.rows()

@@ -16,6 +16,7 @@ Path = tuple[str, ...]
 PAGE = 30
 #: With no more neighbours than this, theirs are shown as well.
 _FEW = 4
+_ALONE = "  No edge, declared or proposed, touches it. g goes elsewhere."
 _EDGES: dict[EdgeKind, Text] = {
     "declared": Text("──", "dim"),
     "accepted": Text("══", "green"),
@@ -57,6 +58,7 @@ class Tree:
             *reversed([replace(one, stem=one.stem.replace("└", "┌")) for one in above]),
             self._line((), self._centre),
             *below,
+            *([] if above or below else [Line(path=("alone",), words=Text(_ALONE, "dim"))]),
             *(self._refusal_lines(self._refusal) if self._refusal else ()),
         ]
 

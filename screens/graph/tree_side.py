@@ -39,7 +39,7 @@ class TreeSide(Vertical):
         #: None stands for the memory on which most rests.
         self.centre: str | None = None
         self.pending: Sequence[Proposal] = ()
-        self._earlier_centres: list[str] = []
+        self.earlier_centres: list[str] = []
         self._shown: dict[Path, int] = {}
         self._wanted: Path = ()
         self._drawn: _Drawn | None = None
@@ -53,17 +53,17 @@ class TreeSide(Vertical):
         """The one under the cursor."""
         return self.list.current.memory if self.list.current else None
 
-    def centre_on(self, memory_id: str | None, *, remember: bool = False) -> None:
+    def centre_on(self, memory_id: str | None, *, cursor: Path = (), remember: bool = False) -> None:
         if remember and self._drawn and self._drawn.lines:
-            self._earlier_centres += [
+            self.earlier_centres += [
                 one.memory.id for one in self._drawn.lines if one.memory and not one.path
             ]
-        self.centre, self._shown, self._wanted = memory_id, {}, ()
+        self.centre, self._shown, self._wanted = memory_id, {}, cursor
         self.redraw()
 
     def go_back(self) -> None:
-        if self._earlier_centres:
-            self.centre_on(self._earlier_centres.pop())
+        if self.earlier_centres:
+            self.centre_on(self.earlier_centres.pop())
             self._pane.bench.select(self.centre)
 
     def fold(self, wanted: bool | None) -> None:
