@@ -102,9 +102,9 @@ def read_decisions(path: Path) -> list[Any]:
 
 def parse(item: object) -> Decision:
     """Never raises: what cannot be read becomes a decision with a `problem`."""
-    if not isinstance(item, Mapping):
+    if not isinstance(item, Mapping) or "action" not in item:
         return Decision(action="unknown", problem="A decision must be a JSON object with an `action`.")
-    action = item.get("action")
+    action = item["action"]
     if not isinstance(action, str) or action not in ACTIONS:
         problem = f"The action {action!a:.40} is unknown. Use one of: {', '.join(ACTIONS)}."
         return Decision(action="unknown", problem=problem)

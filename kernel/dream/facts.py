@@ -9,7 +9,7 @@ from mnemoscope.kernel.text.values import Value, quotes, values
 
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\S\d[.!?])\s+|(?<=\s\d[.!?])\s+|(?<=[。！？])|\n")
 _CLAUSE_END = re.compile(r"[,;:]\s|[，；]|\s(?:and|but|while|whereas)\s")
-_LIST_MARK = re.compile(r"^(?:[-*+•]|\d+[.)])\s+")
+_LIST_MARK = re.compile(r"^[ \t]*(?:[-*+•]|\d\d?[.)])[ \t]+", re.MULTILINE)
 NEGATION = re.compile(
     r"\b(?:no|not|never|none|nobody|nothing|neither|cannot|without|avoid|forbidden|prohibited|disallowed"
     r"|dont|doesnt|nicht|keine?|nie|pas|jamais|nunca|не|нет)\b|n['’]t\b|[不没沒無无未勿别]|禁止|ない|ません|않",
@@ -31,8 +31,7 @@ _OPENERS = frozenset(
 
 
 def sentences(text: str) -> list[str]:
-    lines = "\n".join(_LIST_MARK.sub("", line.strip()) for line in text.split("\n"))
-    return [part.strip() for part in _SENTENCE_END.split(lines) if part.strip()]
+    return [part.strip() for part in _SENTENCE_END.split(_LIST_MARK.sub("", text)) if part.strip()]
 
 
 def clauses(text: str) -> list[str]:
@@ -67,7 +66,8 @@ def has_facts(text: str) -> bool:
 
 def missing_numbers(text: str, other: str) -> list[str]:
     """The quantities, times, dates and versions that `text` states and `other` does not."""
-    return [value.text for value in values(text) if value.kind != "name" and not _states(other, value)]
+    stated, other = values(_LIST_MARK.sub("", text)), _LIST_MARK.sub("", other)
+    return [value.text for value in stated if value.kind != "name" and not _states(other, value)]
 
 
 def missing_names(text: str, other: str) -> list[str]:

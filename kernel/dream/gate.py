@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from mnemoscope.kernel.dream import invariants
 from mnemoscope.kernel.dream.decisions import Before, Decision, Judged
-from mnemoscope.kernel.dream.plans import Plan, Planner, Unfit
+from mnemoscope.kernel.dream.planner import Planner, Unfit
+from mnemoscope.kernel.dream.plans import Plan
 from mnemoscope.kernel.dream.replay import Replay
 from mnemoscope.kernel.dream.surroundings import Surroundings
 from mnemoscope.kernel.ledger.history import History
@@ -93,8 +94,8 @@ class Gate:
         if plan.decision.action != "summarize" or plan.result is None:
             return plan
         drawn, quoted = self._around.grounds(plan.result, self._outdated_rows)
-        links = {"derived_from": tuple(dict.fromkeys(m.id for m in (*plan.sources, *quoted)))}
-        return replace(plan, sources=(*plan.sources, *drawn), edits=(replace(plan.edits[0], links=links),))
+        edit = replace(plan.edits[0], sources=tuple(dict.fromkeys(m.id for m in (*plan.sources, *quoted))))
+        return replace(plan, sources=(*plan.sources, *drawn), edits=(edit,))
 
     def _overlap(self, plan: Plan) -> str | None:
         rewritten = [] if plan.decision.action == "tag" else [edit.memory.id for edit in plan.edits]

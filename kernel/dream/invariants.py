@@ -8,9 +8,6 @@ from typing import NamedTuple
 from mnemoscope.kernel.dream import facts
 from mnemoscope.kernel.dream.plans import Plan
 from mnemoscope.kernel.dream.surroundings import Surroundings
-from mnemoscope.kernel.errors import MnemoscopeError
-from mnemoscope.kernel.ledger import gates
-from mnemoscope.kernel.ledger.present import Present
 from mnemoscope.kernel.model import POLICY_KINDS, TRUST_RANK, Memory, Scope
 from mnemoscope.kernel.text.display import count, one_line
 from mnemoscope.kernel.text.tokens import sameness_key, terms
@@ -213,7 +210,8 @@ def dependents_are_safe(plan: Plan, around: Surroundings) -> Iterator[Breach]:
 
 
 def loser_is_silenced(plan: Plan, around: Surroundings) -> Iterator[Breach]:
-    if plan.decision.action == "conflict":
+    # The built-in proposer merges copies before it guesses at conflicts.
+    if plan.decision.action == "conflict" and not plan.decision.guess:
         touched = plan.relied_on
         if copies := [copy.id for copy in around.copies_of(plan.members[1]) if copy.id not in touched]:
             yield Breach(f"The loser's claim also stands in {_listed(copies)}. Settle that too.", None)
@@ -221,16 +219,9 @@ def loser_is_silenced(plan: Plan, around: Surroundings) -> Iterator[Breach]:
 
 def write_gates(plan: Plan, around: Surroundings) -> Iterator[Breach]:
     """A dry run of the gates that every write passes, so that a preview sees their refusals too."""
-    present = Present(around.view.db)
     for edit in plan.edits:
-        if edit.text or edit.links.get("depends_on"):
-            event = edit.event(present)
-            admission = gates.Admission(present, gates.Policy(), present.head(edit.memory.id))
-            try:
-                for gate in gates.GATES:
-                    event = gate(event, admission)
-            except MnemoscopeError as error:
-                yield Breach(error.message)
+        if (edit.text or edit.links.get("depends_on")) and (refusal := around.refusal(edit)):
+            yield Breach(refusal)
 
 
 def _trusted_text(plan: Plan) -> str:

@@ -49,6 +49,7 @@ class Overlay:
             ]
             mask = np.concatenate((servable, np.array(served, np.bool_)))
             mask[self._gone] = False
+            mask.flags.writeable = False
             self._masked = (scope, mask)
         return self._masked[1]
 

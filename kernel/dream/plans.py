@@ -1,35 +1,16 @@
-"""What a decision would write, worked out against one cut."""
+"""What a decision would write."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import count
-
-from blake3 import blake3
 
 from mnemoscope.kernel.dream.decisions import Decision
-from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.events import Event
 from mnemoscope.kernel.ledger.log import grouped
 from mnemoscope.kernel.ledger.present import Present
-from mnemoscope.kernel.ledger.view import View
-from mnemoscope.kernel.model import DEFAULT_SCOPE, POLICY_KINDS, TRUST_RANK, Memory
+from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.recall.segments import read_object
-from mnemoscope.kernel.text.tokens import terms
 
-OVERVIEW_TAG = "overview"
 _LINKS = "SELECT revision, relation, m.id FROM links JOIN memories m ON m.row = target WHERE revision = ?"
-_HAS_DEPENDENTS = """
-    SELECT 1 FROM memories m WHERE id = ? AND (EXISTS (SELECT 1 FROM reviews WHERE premise = m.row)
-    OR EXISTS (SELECT 1 FROM links WHERE target = m.row AND relation = 'depends_on'))
-"""
-
-
-class Unfit(Exception):
-    """A decision that cannot be planned: its verdict, and why."""
-
-    def __init__(self, verdict: str, reason: str) -> None:
-        super().__init__(verdict, reason)
-        self.verdict, self.reason = verdict, reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +26,8 @@ class Edit:
     tags: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     links: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: An overview's, which replace those of its last text.
+    sources: tuple[str, ...] | None = None
     note: str | None = None
 
     @property
@@ -57,8 +40,8 @@ class Edit:
             memory,
             text=self.text or memory.text,
             trust=self.trust or memory.trust,
-            names=_union(memory.names, self.names),
-            depends_on=_union(memory.depends_on, self.links.get("depends_on", ())),
+            names=union(memory.names, self.names),
+            depends_on=union(memory.depends_on, self.links.get("depends_on", ())),
         )
 
     def event(self, present: Present) -> Event:
@@ -69,14 +52,16 @@ class Edit:
         head = present.head(memory.id)
         extra = read_object(head.extra if head else None)
         had = declared_links(present, head.row) if head and self.links else {}
-        links = {name: _union(had.get(name, ()), targets) for name, targets in self.links.items() if targets}
+        links = {name: union(had.get(name, ()), targets) for name, targets in self.links.items() if targets}
+        if self.sources is not None:
+            links["derived_from"] = self.sources
         return event._replace(
             text=self.text,
             kind=None if head else memory.kind,
             trust=self.trust,
             importance=self.importance,
-            tags=_union(extra.get("tags", ()), self.tags) if self.tags else None,
-            names=_union(extra.get("names", ()), self.names) if self.names else None,
+            tags=union(extra.get("tags", ()), self.tags) if self.tags else None,
+            names=union(extra.get("names", ()), self.names) if self.names else None,
             depends_on=links.pop("depends_on", None),
             links=links or None,
         )
@@ -124,208 +109,5 @@ def outcome(plans: Iterable[Plan]) -> dict[str, tuple[Memory, Memory | None]]:
     return changes
 
 
-class Planner:
-    def __init__(self, view: View, default_scope: tuple[str, str]) -> None:
-        self._view = view
-        self._default_scope = default_scope
-
-    def plan(self, decision: Decision) -> Plan:
-        if decision.problem:
-            raise Unfit("invalid", decision.problem)
-        members = tuple(self._live(decision, typed) for typed in decision.ids)
-        if len({m.id for m in members}) < len(members):
-            raise Unfit("invalid", "It names one memory twice.")
-        sources = tuple(self._live(decision, typed) for typed in decision.sources)
-        decision = replace(decision, ids=tuple(m.id for m in members), sources=tuple(m.id for m in sources))
-        draft = Plan(decision=decision, members=members, sources=sources, edits=())
-        build = {
-            "merge": self._merge,
-            "conflict": self._conflict,
-            "archive": self._archive,
-            "update": self._reword,
-            "compress": self._reword,
-            "tag": self._tag,
-            "summarize": self._summarize,
-        }
-        return build[decision.action](draft)
-
-    def _live(self, decision: Decision, typed: str) -> Memory:
-        view = self._view
-        try:
-            memory = view.require(view.resolve(typed))
-        except MnemoscopeError as error:
-            raise Unfit("invalid", error.message) from None
-        if memory.state in ("forgotten", "erased") or memory.text is None:
-            raise Unfit("invalid", f"The text of {memory.id} is forgotten, erased or unknown.")
-        if memory.state != "active":
-            raise Unfit("stale", f"{memory.id} is {memory.state} by now.")
-        if "not_yet_valid" in memory.flags or view.rows_of(memory.id)[-1] != memory.row:
-            raise Unfit("invalid", f"{memory.id} has a revision that is not yet valid. Wait until it is.")
-        read = decision.revisions.get(memory.id, decision.revisions.get(typed, memory.revision))
-        if read != memory.revision and not self._says_the_same(memory, read):
-            raise Unfit("stale", f"{memory.id} has changed: revision {read} is now {memory.revision}.")
-        return memory
-
-    def _says_the_same(self, memory: Memory, revision: int) -> bool:
-        claim = (memory.text, memory.kind, memory.trust, memory.valid_from)
-        earlier = self._view.revisions(memory.id)
-        return any(
-            m.revision == revision and (m.text, m.kind, m.trust, m.valid_from) == claim for m in earlier
-        )
-
-    def _dependents(self, memories: Sequence[Memory], *, transitive: bool = False) -> tuple[Memory, ...]:
-        view, queue, seen = self._view, list(memories), {m.id for m in memories}
-        found = []
-        for memory in queue:
-            for dependent in view.dependents(memory.id) if view.db.one(_HAS_DEPENDENTS, (memory.id,)) else ():
-                if dependent.id not in seen:
-                    seen.add(dependent.id)
-                    found.append(dependent)
-                    queue.extend([dependent] if transitive else ())
-        return tuple(memory for memory in found if memory.state == "active")
-
-    def _merge(self, draft: Plan) -> Plan:
-        """One member takes the text and the others' premises and dependents; the others are archived."""
-        members, text = draft.members, draft.decision.text
-        keeper = min(members, key=lambda m: (m.kind not in POLICY_KINDS, m.text != text, m.row))
-        others = [m for m in members if m is not keeper]
-        ids, trust = tuple(m.id for m in others), _trust(draft, keeper)
-        premises = _union(*(m.depends_on for m in others))
-        changed = text != keeper.text
-        kept = Edit(
-            "amend",
-            keeper,
-            text=text if changed else None,
-            trust=trust,
-            importance=max(m.importance for m in members),
-            tags=_union(*(m.tags for m in others)),
-            names=_union(*(m.names for m in others)),
-            links={
-                "supersedes": ids,
-                "derived_from": (*ids, *draft.decision.sources) if changed else (),
-                "depends_on": tuple(id_ for id_ in premises if id_ not in draft.decision.ids),
-            },
-        )
-        dependents = self._dependents(members)
-        moved = [
-            Edit(
-                "amend",
-                d,
-                links={"depends_on": (keeper.id,)},
-                note=f"Its premise was merged into {keeper.id}.",
-            )
-            for d in dependents
-            if keeper.id not in d.depends_on
-        ]
-        archived = [Edit("archive", m, note=f"Merged into {keeper.id}.") for m in others]
-        return replace(
-            draft, edits=(kept, *moved, *archived), result=kept.after(keeper), dependents=dependents
-        )
-
-    def _conflict(self, draft: Plan) -> Plan:
-        """What rests on the loser, or was summarised from it, would go on repeating its claim."""
-        winner, loser = draft.members
-        dependents = tuple(d for d in self._dependents([loser], transitive=True) if d.id != winner.id)
-        _, overview = find_overview(self._view, loser.workspace, loser.agent)
-        if overview and overview.id != winner.id and loser.id in overview.links.get("derived_from", ()):
-            dependents += () if overview in dependents else (overview,)
-        retired = [
-            Edit("retire", d, note=f"It rests on {loser.id}, which lost to {winner.id}.") for d in dependents
-        ]
-        lost = Edit("archive", loser, note=f"Lost a conflict to {winner.id}.")
-        return replace(draft, edits=(lost, *retired), dependents=dependents)
-
-    def _archive(self, draft: Plan) -> Plan:
-        edits = (Edit("archive", draft.members[0]),)
-        return replace(draft, edits=edits, dependents=self._dependents(draft.members))
-
-    def _reword(self, draft: Plan) -> Plan:
-        (memory,), decision = draft.members, draft.decision
-        text, is_update = decision.text or "", decision.action == "update"
-        if text == memory.text:
-            raise Unfit("invalid", f"{memory.id} has this text already.")
-        if not is_update and len(text) >= len(memory.text or ""):
-            raise Unfit("invalid", "The compressed text is no shorter than the memory.")
-        op, links = "correct" if is_update else "amend", {"derived_from": decision.sources}
-        edit = Edit(op, memory, text, _trust(draft, memory), links=links)
-        dependents = self._dependents(draft.members, transitive=is_update)
-        retired = [Edit("cascade", dependent) for dependent in dependents] if is_update else []
-        return replace(draft, edits=(edit, *retired), result=edit.after(memory), dependents=dependents)
-
-    def _tag(self, draft: Plan) -> Plan:
-        (memory,), tags = draft.members, draft.decision.tags
-        if set(tags) <= set(memory.tags):
-            raise Unfit("invalid", f"{memory.id} has these tags already.")
-        return replace(draft, edits=(Edit("amend", memory, tags=tags),))
-
-    def _summarize(self, draft: Plan) -> Plan:
-        decision, view = draft.decision, self._view
-        workspace = decision.workspace or self._default_scope[0]
-        agent = decision.agent or self._default_scope[1]
-        if not view.scope.covers(workspace, agent, shared=False):
-            raise Unfit("invalid", "The overview is for a scope outside this pass.")
-        overview_id, old = find_overview(view, workspace, agent)
-        if old and old.text == decision.text:
-            raise Unfit("invalid", "The overview has this text already.")
-        memory = old or _new_overview(overview_id, workspace, agent, view)
-        links = {"derived_from": decision.sources}
-        edit = Edit("amend" if old else "remember", memory, decision.text, tags=(OVERVIEW_TAG,), links=links)
-        return replace(
-            draft,
-            decision=replace(decision, workspace=workspace, agent=agent),
-            members=(self._live(decision, old.id),) if old else (),
-            edits=(edit,),
-            result=edit.after(memory),
-        )
-
-
-def find_overview(view: View, workspace: str, agent: str) -> tuple[str, Memory | None]:
-    """A scope's live overview, or the id that its next one takes."""
-    is_default = workspace == agent == DEFAULT_SCOPE
-    stem = "overview" if is_default else f"overview-{blake3(repr((workspace, agent)).encode()).hexdigest(4)}"
-    present, candidates = Present(view.db), (stem if n == 1 else f"{stem}-{n}" for n in count(1))
-    while present.head(candidate := next(candidates)):
-        memory = view.get(candidate)
-        is_ours = memory and (memory.workspace, memory.agent, memory.kind) == (workspace, agent, "summary")
-        if memory and is_ours and memory.state == "active" and OVERVIEW_TAG in memory.tags:
-            return candidate, memory
-    return candidate, None
-
-
-def _new_overview(memory_id: str, workspace: str, agent: str, view: View) -> Memory:
-    return Memory(
-        **dict.fromkeys(("text", "author", "source", "written_at", "valid_to", "run", "reason")),
-        id=memory_id,
-        revision=0,
-        kind="summary",
-        trust="observed",
-        state="active",
-        workspace=workspace,
-        agent=agent,
-        shared=False,
-        valid_from=view.cut.as_of,
-        depends_on=(),
-        links={},
-        importance=3,
-        tags=(),
-        names=(),
-        metadata={},
-        write=0,
-        op="remember",
-    )
-
-
-def _trust(draft: Plan, holder: Memory) -> str | None:
-    """The holder's new trust if it must fall: to its least trusted source's, and below verified for new words."""
-    drawn_on = (*draft.members, *draft.sources)
-    limits = [memory.trust for memory in drawn_on]
-    if holder.trust == "verified" and set(terms(draft.decision.text or "")).difference(
-        *(terms(memory.text or "") for memory in drawn_on)
-    ):
-        limits.append("observed")
-    lowest = min(limits, key=TRUST_RANK.__getitem__)
-    return lowest if TRUST_RANK[lowest] < TRUST_RANK[holder.trust] else None
-
-
-def _union(*groups: Iterable[str]) -> tuple[str, ...]:
+def union(*groups: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(item for group in groups for item in group))

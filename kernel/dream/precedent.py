@@ -1,5 +1,7 @@
 """Leaving out proposals that earlier passes have already answered."""
 
+from dataclasses import replace
+
 from mnemoscope.kernel.dream.decisions import Decision, Judged
 from mnemoscope.kernel.dream.passes import Proposal
 from mnemoscope.kernel.dream.records import read_verdict, undone_decisions
@@ -12,41 +14,35 @@ def without_precedent(view: View, proposal: Proposal, *, unattended: bool = Fals
 
     An unattended pass also leaves alone what is waiting for a reviewer, and what someone has undone.
     """
-    wanted = {_key(decision) for decision in proposal.decisions}
+    wanted = {_subject(decision) for decision in proposal.decisions}
     undone = undone_decisions(view)
-    answered: dict[object, Judged | None] = {}
-    numbers = view.log.numbers(ops=["verdict"], until=view.cut.write) if wanted else []
+    latest: dict[object, Judged] = {}
     taken_back = set()
-    for write in view.log.read(numbers):
-        if not (unattended or answered or write.outcome == "rolled_back"):
-            continue
+    for write in view.log.read(view.log.numbers(ops=["verdict"], until=view.cut.write) if wanted else []):
         judged = read_verdict(view.db, write)
-        if judged.decision and (key := _key(judged.decision)) in wanted:
-            stands = judged.verdict == "rolled_back" or (unattended and not judged.applied)
-            answered[key] = judged if stands else None
+        if judged.decision and (subject := _subject(judged.decision)) in wanted:
+            latest[subject, judged.text, judged.tags] = judged
             if unattended and judged.number in undone.get(write.run or "", ()):
-                taken_back.add(key)
+                taken_back.add(subject)
 
     def is_open(decision: Decision) -> bool:
-        earlier = answered.get(_key(decision))
-        return _key(decision) not in taken_back and (
-            not earlier or _has_new_evidence(view, decision, earlier)
-        )
+        if (subject := _subject(decision)) in taken_back:
+            return False
+        earlier = latest.get((subject, decision.text, decision.tags))
+        if earlier and (earlier.verdict == "rolled_back" or (unattended and earlier.is_waiting)):
+            return _has_new_evidence(view, decision, earlier)
+        return True
 
     fresh = list(filter(is_open, proposal.decisions))
-    notes = list(proposal.notes)
-    if left_out := len(proposal.decisions) - len(fresh):
-        notes.append(
-            f"Not proposed again without new evidence: {count(left_out, 'decision')} of earlier passes."
-        )
-    return Proposal(proposal.proposer, fresh, notes, proposal.incomplete)
+    left_out = len(proposal.decisions) - len(fresh)
+    note = f"Not proposed again without new evidence: {count(left_out, 'decision')} of earlier passes."
+    return replace(proposal, decisions=fresh, notes=[*proposal.notes, note]) if left_out else proposal
 
 
-def _key(decision: Decision) -> object:
+def _subject(decision: Decision) -> object:
     if decision.action == "summarize":
-        return decision.workspace, decision.agent, decision.text
-    ids = decision.ids if decision.action == "conflict" else frozenset(decision.ids)
-    return decision.action, ids, decision.text, decision.tags
+        return decision.workspace, decision.agent
+    return decision.action, decision.ids if decision.action == "conflict" else frozenset(decision.ids)
 
 
 def _has_new_evidence(view: View, decision: Decision, earlier: Judged) -> bool:

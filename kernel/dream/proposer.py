@@ -10,8 +10,8 @@ import numpy as np
 
 from mnemoscope.kernel.dream import facts
 from mnemoscope.kernel.dream.decisions import Decision
+from mnemoscope.kernel.dream.overview import OVERVIEW_TAG, find_overview, is_up_to_date
 from mnemoscope.kernel.dream.passes import Proposal
-from mnemoscope.kernel.dream.plans import OVERVIEW_TAG, find_overview
 from mnemoscope.kernel.dream.surroundings import Surroundings
 from mnemoscope.kernel.ledger.history import History
 from mnemoscope.kernel.ledger.view import View
@@ -80,12 +80,14 @@ class _Survey:
                 if self._progress and self._read % 500 == 0:
                     self._progress(self._read, None)
                 text = "" if OVERVIEW_TAG in memory.tags else memory.text or ""
-                skeletons[place] = _skeleton(memory, text) or place
+                found = words(text)
+                stems = [stem for word in found for stem in word_terms(word)]
+                skeletons[place] = _skeleton(memory, stems) or place
                 if self._is_dormant(memory) and (_is_minor(memory) or len(text) > _LONG_TEXT):
                     aged.append(memory.row)
-                if (gist := hash(frozenset(terms(text)))) not in seen:
+                if (gist := hash(frozenset(stems))) not in seen:
                     seen.add(gist)
-                    topics.update(set(words(text)))
+                    topics.update(set(found))
                 yield text
 
         for family in families(texts()):
@@ -157,11 +159,8 @@ class _Survey:
         by_stem = {word_terms(w)[0]: w for w, _ in reversed(list(islice(filter(_is_topic, ranked), _TOPICS)))}
         text = f"Overview of this store. Recurring topics: {', '.join(sorted(by_stem.values()))}."
         _, old = find_overview(self._view, sample.workspace, sample.agent)
-        if (
-            by_stem
-            and not sample.shared
-            and not (old and (old.text == text or self._around.worded_by_a_person(old)))
-        ):
+        stays = old and (is_up_to_date(self._view, old, text) or self._around.worded_by_a_person(old))
+        if by_stem and not sample.shared and not stays:
             yield Decision(
                 action="summarize",
                 text=text,
@@ -215,11 +214,11 @@ def _signs(text: str) -> list[str]:
     return [character for character in text if character in "<>=+#/*≤≥≠?"]
 
 
-def _skeleton(memory: Memory, text: str) -> int | None:
+def _skeleton(memory: Memory, stems: list[str]) -> int | None:
     """Equal for texts of one kind that differ only in their numbers and negations."""
-    if memory.kind in _EPISODIC_KINDS or len(text) > _LONG_TEXT:
+    if memory.kind in _EPISODIC_KINDS or len(memory.text or "") > _LONG_TEXT:
         return None
-    bare = [term for term in terms(facts.NEGATION.sub(" ", text)) if term.isalpha()]
+    bare = [stem for stem in stems if stem.isalpha() and stem != "never"]
     return hash((memory.kind, *bare)) if len(bare) > 1 else None
 
 

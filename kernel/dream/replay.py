@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
-from mnemoscope.kernel.dream.facts import sentences
+from mnemoscope.kernel.dream.facts import missing_names, missing_numbers, sentences
 from mnemoscope.kernel.dream.overlay import Overlay
 from mnemoscope.kernel.dream.plans import Plan
 from mnemoscope.kernel.ledger.history import History
@@ -34,6 +34,8 @@ class Task:
     answer: str
     scope: Scope
     depth: int
+    #: How many distinct terms its query has.
+    width: int
     #: The served memories that it used, or their successors.
     needs: tuple[Memory, ...]
     #: Ids that it used or retrieved.
@@ -87,6 +89,7 @@ class Replay:
                     answer=str(trace.detail.get("answer") or ""),
                     scope=Scope(trace.workspace, trace.agent),
                     depth=len(retrieved) or DEFAULT_DEPTH,
+                    width=len(set(terms(_query(trace)))),
                     needs=tuple(needs.values()),
                     met=frozenset((*retrieved, *needs)),
                 )
@@ -110,7 +113,8 @@ class Replay:
         witnesses = dict.fromkeys(task for id_ in touched for task in self._by_memory.get(id_, ()))
         new_terms = dict.fromkeys(terms(plan.edits[0].text or ""))
         rivals = Counter(task for term in new_terms for task in self._by_term.get(term, ()))
-        tasks = witnesses | dict.fromkeys(task for task, _ in rivals.most_common(_LIKELIEST))
+        likeliest = (task for task, shared in rivals.most_common(_LIKELIEST) if 2 * shared >= task.width)
+        tasks = witnesses | dict.fromkeys(likeliest)
         if not tasks:
             return Trial()
         overlay = self._overlay([plan])
@@ -119,31 +123,31 @@ class Replay:
 
     def together(self, plans: Sequence[Plan]) -> Iterator[tuple[Plan, Break]]:
         """The plans to leave out so that the rest break nothing: each is the one that tips a task over."""
-        kept = list(plans)
+        kept = dict(enumerate(plans))
+        terms_of = cache(lambda n: set(terms(" ".join(f"{e.memory.text} {e.text}" for e in plans[n].edits))))
         while kept and self.tasks:
-            overlay = self._overlay(kept)
+            overlay, standing = self._overlay(list(kept.values())), len(kept)
             broken = [task for task in self.tasks if self._run(task, overlay)]
             if not broken:
                 return
             for task in broken:
-                while self._run(task, overlay):
-                    plan, found = self._tipping(task, kept)
-                    kept = [other for other in kept if other is not plan]
-                    overlay = self._overlay(kept)
-                    yield plan, found
+                # Plans that share no term with the query only shift the statistics, so they come second.
+                asked = set(terms(task.query))
+                tipping = self._tipping(task, {n: plan for n, plan in kept.items() if asked & terms_of(n)})
+                if not tipping and len(kept) == standing:
+                    tipping = self._tipping(task, kept)
+                if tipping:
+                    yield kept.pop(tipping[0]), tipping[1]
 
-    def _tipping(self, task: Task, plans: list[Plan]) -> tuple[Plan, Break]:
-        """Bisect among the plans that share a term with the query, if they are enough to break the task."""
-        asked = set(terms(task.query))
-        near = [
-            p for p in plans if any(asked.intersection(terms(f"{e.memory.text} {e.text}")) for e in p.edits)
-        ]
-        suspects = near if self._run(task, self._overlay(near)) else plans
-        attempt = cache(lambda last: self._run(task, self._overlay(suspects[: last + 1])))
-        place = bisect_left(range(len(suspects)), True, key=lambda last: attempt(last) is not None)
+    def _tipping(self, task: Task, suspects: dict[int, Plan]) -> tuple[int, Break] | None:
+        """By bisection, a plan that breaks the task once those before it are applied."""
+        numbers, plans = list(suspects), list(suspects.values())
+        attempt = cache(lambda last: self._run(task, self._overlay(plans[: last + 1])))
+        if not (plans and attempt(len(plans) - 1)):
+            return None
+        place = bisect_left(range(len(plans)), True, key=lambda last: attempt(last) is not None)
         found = attempt(place)
-        assert found
-        return suspects[place], found
+        return (numbers[place], found) if found else None
 
     def _overlay(self, plans: Sequence[Plan]) -> Overlay:
         return Overlay(self._ranker, self._view.masks.size, plans)
@@ -179,12 +183,14 @@ def _query(trace: Write) -> str:
 
 
 def _lost_content(task: Task, old: str, new: str) -> list[str]:
-    """What a memory told a task, if a successor keeps less than half of it.
+    """The numbers and names that a successor drops, or what a memory told a task if over half of that goes.
 
     That is its share in the recorded answer, or else what its sentence nearest the query adds to the query.
     """
     if old == new:
         return []
+    if dropped := missing_numbers(old, new) + missing_names(old, new):
+        return dropped
     asked, kept = set(terms(task.query)), set(terms(new))
     told = set(terms(old)).intersection(terms(task.answer)) - asked
     if not told:

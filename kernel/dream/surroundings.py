@@ -7,8 +7,14 @@ from itertools import pairwise
 import numpy as np
 
 from mnemoscope.kernel.dream.facts import claim_terms, clauses, has_facts
+from mnemoscope.kernel.dream.plans import Edit
+from mnemoscope.kernel.errors import MnemoscopeError
+from mnemoscope.kernel.ledger import gates
+from mnemoscope.kernel.ledger.admission import Admission, Policy
 from mnemoscope.kernel.ledger.history import History
+from mnemoscope.kernel.ledger.present import Present
 from mnemoscope.kernel.ledger.view import View
+from mnemoscope.kernel.ledger.watch import Watch
 from mnemoscope.kernel.model import Memory, Scope
 from mnemoscope.kernel.recall.cuts import STATE, UNTRUSTED
 from mnemoscope.kernel.recall.postings import Mask
@@ -25,6 +31,21 @@ class Surroundings:
         self.view = history.view(view.cut)
         self.allow_cross_type_merge = allow_cross_type_merge
         self._ranker = history.bm25()
+        self._watch = Watch(view.db, view.cut.write)
+
+    def refusal(self, edit: Edit) -> str | None:
+        """What the write gates would say to an edit. They cannot judge a memory as it no longer is."""
+        present = Present(self.view.db)
+        head = present.head(edit.memory.id)
+        if (head.row if head else 0) != edit.memory.row or (head and head.standing != "active"):
+            return None
+        event, admission = edit.event(present), Admission(present, Policy(), head, self._watch)
+        try:
+            for gate in gates.GATES:
+                event = gate(event, admission)
+        except MnemoscopeError as error:
+            return error.message
+        return None
 
     @cached_property
     def _barred(self) -> Mask:

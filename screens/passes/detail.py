@@ -10,8 +10,8 @@ from mnemoscope.screens.passes import drawing
 from mnemoscope.screens.widgets.text import dotted, fields, heading, line
 
 
-def of_pass(recorded: RecordedPass, is_preview: bool) -> list[RenderableType]:
-    meaning = drawing.STATUS_MEANINGS.get(recorded.status)
+def of_pass(recorded: RecordedPass, *, is_preview: bool, is_ours: bool) -> list[RenderableType]:
+    meaning = drawing.STATUS_MEANINGS.get(recorded.status) if is_ours else None
     undone = {"all": "Taken back.", "some": "Some of its decisions were taken back."}.get(
         recorded.undone or ""
     )
@@ -46,8 +46,8 @@ def of_decision(judged: Judged, *, has_receipt: bool) -> list[RenderableType]:
             [
                 ("not met", line(", ".join(judged.failed), "red")),
                 ("would break", line(", ".join(judged.breaks), "red")),
-                ("verdict", Text("\n").join(drawing.findings(judged))),
-                ("proposed", judged.reason),
+                ("because", Text("\n").join(drawing.findings(judged))),
+                ("its reason", judged.reason),
             ]
         ),
     ]

@@ -12,13 +12,13 @@ from mnemoscope.kernel.dream.decisions import Judged
 from mnemoscope.kernel.dream.passes import Approved, Pass
 from mnemoscope.kernel.dream.records import RecordedPass, decisions_of, passes
 from mnemoscope.kernel.dream.undo import Undone
-from mnemoscope.kernel.text.display import count, short_id
+from mnemoscope.kernel.text.display import count
 from mnemoscope.screens.bench import Changed
 from mnemoscope.screens.pane import Pane
 from mnemoscope.screens.passes import detail, drawing
 from mnemoscope.screens.widgets.form import Field
 from mnemoscope.screens.widgets.layout import Detail, Plain, Split
-from mnemoscope.screens.widgets.text import day, dotted, fit, line, spread
+from mnemoscope.screens.widgets.text import day, dotted, fit, id_text, line, spread
 from mnemoscope.screens.widgets.virtual_list import VirtualList
 
 _WAITING = "waiting for a reviewer"
@@ -104,10 +104,12 @@ class PassesPane(Pane):
             cursor = next((place for place, row in enumerate(rows) if row.key == current.key), None)
         why = "No pass is on record." if self.bench.live else "No pass had been run by this cut."
         self.rows.show(rows, cursor, empty=(why, "Press d to preview one. A preview writes nothing."))
+        waiting = sum(judged.is_waiting for judged in self._decisions)
         self.query_one(".summary", Plain).show(
             dotted(
                 Text(count(len(self._passes), "pass", "passes"), "bold"),
                 None if self.opened.native or not self._passes else "as that system recorded them",
+                Text(f"{waiting:,} {_WAITING} in the open one", "yellow") if waiting else None,
                 self._filter and Text(f"only decisions: {self._filter.replace('_', ' ')}", "yellow"),
             )
         )
@@ -122,7 +124,7 @@ class PassesPane(Pane):
             number, action = Text(f"{judged.number:>4} ", "dim"), fit(line(judged.action), 10)
             return Text.assemble(number, fit(drawing.verdict(judged), 15), action, drawing.gist(judged))
         undone = {"all": "undone", "some": "partly undone"}.get(recorded.undone or "")
-        name = Text(short_id(recorded.run, 16), "bold italic" if row.is_preview else "bold")
+        name = Text("preview", "bold italic") if row.is_preview else id_text(recorded.run, 16)
         left = dotted(name, drawing.signed(recorded.status), undone and Text(undone, "magenta"))
         left = Text.assemble("▾ " if recorded.run == self._open else "▸ ", left)
         return spread(left, Text("" if row.is_preview else day(recorded.at), "dim"), width)
@@ -145,7 +147,11 @@ class PassesPane(Pane):
         if row and row.judged:
             pane.show(*detail.of_decision(row.judged, has_receipt=self.opened.native))
         elif row:
-            pane.show(*detail.of_pass(row.recorded, row.is_preview))
+            pane.show(
+                *detail.of_pass(
+                    row.recorded, is_preview=row.is_preview, is_ours=row.is_preview or self.opened.native
+                )
+            )
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -163,6 +169,11 @@ class PassesPane(Pane):
     def copied(self) -> str | None:
         row = self.rows.current
         return self._subject() or (row.recorded.run if row else None)
+
+    def back(self) -> None:
+        if self._filter:
+            self._filter = None
+            self._show()
 
     def action_open(self) -> None:
         if not (row := self.rows.current):
@@ -243,7 +254,7 @@ class PassesPane(Pane):
             self.tell(f"Decision {number} of {run} is applied.")
 
         reviewer = Field("reviewer", "Reviewer", self._reviewer, "your name, for the receipt")
-        body = drawing.change(row.judged)
+        body = Text("\n").join(drawing.findings(row.judged))
         self.ask(
             f"Approve decision {number} of {run}?", [reviewer], submit, approved, verb="Approve", body=body
         )
