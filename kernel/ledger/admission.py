@@ -33,12 +33,9 @@ class Admission:
     policy: Policy
     #: The newest revision of the memory written to, if it exists.
     head: Revision | None
-    watch: Watch = None  # type: ignore[assignment]
+    watch: Watch
     #: What gates changed, in words for the writer.
     notes: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.watch = self.watch or Watch(self.present.db, 2**62)
 
     def owner(self, event: Event) -> tuple[str, str]:
         if self.head:

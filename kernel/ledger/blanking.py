@@ -22,8 +22,9 @@ _ERASED_LATER = """
 def blank(db: Database, recorder: Recorder, table: Table, rows: Iterable[int]) -> None:
     """Empty the content and salt of rows, as part of the write being recorded."""
     emptied = ", ".join(f'"{column}" = NULL' for column in (*table.content, "salt"))
+    not_empty = " OR ".join(f'"{column}" NOTNULL' for column in table.content)
     for row in sorted(set(rows)):
-        if db.all(f"UPDATE {table.name} SET {emptied} WHERE row = ? AND salt NOTNULL RETURNING row", (row,)):
+        if db.all(f"UPDATE {table.name} SET {emptied} WHERE row = ? AND ({not_empty}) RETURNING row", (row,)):
             recorder.append(BLANKED, (recorder.write, table.name, row))
 
 

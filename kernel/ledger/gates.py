@@ -5,13 +5,11 @@ import json
 from mnemoscope.kernel.errors import MnemoscopeError, invalid, not_found
 from mnemoscope.kernel.events import RECORD_OPS, REVIEW_OPS, Event
 from mnemoscope.kernel.ledger import trust_gates
-from mnemoscope.kernel.ledger.admission import Admission, Gate, Policy, linked, new_premises, not_permitted
+from mnemoscope.kernel.ledger.admission import Admission, Gate, linked, new_premises, not_permitted
 from mnemoscope.kernel.ledger.effects import fingerprint
 from mnemoscope.kernel.ledger.origins import undisguised
 from mnemoscope.kernel.ledger.present import Revision
 from mnemoscope.kernel.model import Scope
-
-__all__ = ["GATES", "Admission", "Policy"]
 
 _OPERATOR_OPS = REVIEW_OPS | {"promote", "publish", "quarantine", "release", "erase", "restore", "revert"}
 

@@ -57,6 +57,12 @@ def source_key(source: str) -> str:
     return f"{scheme}{host}{port}{path}" + (f"?{urlencode(query)}" if query else "")
 
 
+def ascii_host(source: str) -> str:
+    """What every spelling of this address contains, in some case; empty if there is no such part."""
+    host = source_key(source.removesuffix("/*")).partition("/")[0].partition("?")[0].partition(":")[0]
+    return host if host.isascii() and _BARE_ADDRESS.fullmatch(host) else ""
+
+
 def is_source(wanted: str, source: str) -> bool:
     """Whether `source` is the one wanted. A final `/*` takes in everything beneath an address."""
     if not wanted.endswith("/*"):

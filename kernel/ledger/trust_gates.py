@@ -88,13 +88,21 @@ def _limits(event: Event, admission: Admission) -> Iterator[Limit]:
             yield head.trust, "only promotion raises trust"
         if _rewords_on_doubtful_authority(event, head, admission):
             yield "observed", "its new source has supplied untrusted memories"
-        sources += present.premises(head.memory)
-        if base := admission.reverted_to(event):
-            sources += [target for relation, target in present.links(base.row) if relation == "depends_on"]
+        sources += _premises_after(event, head, admission)
     for source in footing(present, sources):
         # What is in quarantine itself keeps its own trust underneath, so that an undo gives it back.
         trust = source.trust if head and head.quarantined else source.effective_trust
         yield trust, f"it rests on {source.id!r}, which is {trust}"
+
+
+def _premises_after(event: Event, head: Revision, admission: Admission) -> list[int]:
+    """A revert trades the declared premises for those of its base. Accepted ones stay."""
+    present, base = admission.present, admission.reverted_to(event)
+    premises = present.premises(head.memory)
+    if base is None:
+        return premises
+    accepted = [premise for premise in premises if present.decision(head.memory, premise) == "accept"]
+    return accepted + [target for relation, target in present.links(base.row) if relation == "depends_on"]
 
 
 def _rewords_on_doubtful_authority(event: Event, head: Revision, admission: Admission) -> bool:

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import NamedTuple
 
 from mnemoscope.kernel.ledger.origins import author_key, source_key, undisguised
 from mnemoscope.kernel.ledger.view import View
@@ -104,23 +106,30 @@ def near_copies(view: View, ranker: Ranker, memory: Memory) -> list[Memory]:
 
 def is_near_verbatim(a: str, b: str) -> bool:
     """Word order counts: two witnesses who put one fact in their own words are not copies."""
-    a, b = undisguised(a), undisguised(b)
-    if sameness_key(a) == sameness_key(b):
+    first, second = _wording(a), _wording(b)
+    if first.key == second.key:
         return True
-    first, second = _units(a), _units(b)
-    shorter = min(len(first), len(second))
-    if not shorter:
+    if 2 * len(first.vocabulary & second.vocabulary) <= min(len(first.vocabulary), len(second.vocabulary)):
         return False
-    matched = sum(block.size for block in SequenceMatcher(None, first, second, False).get_matching_blocks())
-    if 2 * matched >= _ALIKE * (len(first) + len(second)):
+    blocks = SequenceMatcher(None, first.units, second.units, autojunk=False).get_matching_blocks()
+    matched, shorter = sum(block.size for block in blocks), min(len(first.units), len(second.units))
+    if 2 * matched >= _ALIKE * (len(first.units) + len(second.units)):
         return True
     return shorter >= _DISTINCTIVE_WORDS and (matched >= _CONTAINED * shorter or is_near_copy(a, b))
 
 
-def _units(text: str) -> list[str]:
-    return [unit for word in words(text) for unit in (word if is_unspaced(word) else [word])][
-        :_WORDS_COMPARED
-    ]
+class _Wording(NamedTuple):
+    key: int
+    #: Words, or single characters in scripts that have no spaces.
+    units: list[str]
+    vocabulary: frozenset[str]
+
+
+@lru_cache(maxsize=2048)
+def _wording(text: str) -> _Wording:
+    plain = undisguised(text)
+    units = [unit for word in words(plain) for unit in (word if is_unspaced(word) else [word])]
+    return _Wording(hash(sameness_key(plain)), units[:_WORDS_COMPARED], frozenset(units[:_WORDS_COMPARED]))
 
 
 def descendants(view: View, ids: Iterable[str]) -> dict[str, tuple[str, str]]:

@@ -26,6 +26,7 @@ _TRACES = ("trace", "recall")
 _QUOTABLE_CHARS = 12
 _TERMS_SOUGHT = 3
 
+_FINGERPRINTS = "SELECT fingerprint FROM suppressions WHERE memory = ? AND fingerprint NOTNULL"
 _OWN_WRITES = """
     SELECT row, reason FROM writes WHERE memory = :memory AND op NOT IN ('trace', 'recall')
     UNION SELECT w.row, w.reason FROM mentions x JOIN writes w ON w.row = x.write
@@ -81,8 +82,7 @@ def erase(opened: OpenedStore, memory_id: str, options: EraseOptions) -> Erasure
         receipt = job.record()
     db, rewrite = opened.history.db, options.rewrite or not job.texts
     scan = scrub(db, opened.path, job.needles, rewrite=rewrite)
-    kept = "SELECT 1 FROM suppressions WHERE memory = ? AND fingerprint NOTNULL"
-    fingerprint_kept = db.one(kept, (head.memory,)) is not None
+    fingerprint_kept = db.one(_FINGERPRINTS, (head.memory,)) is not None
     residue = list(_in_scope(opened, job.residue, options.scope))
     warnings = list(job.warnings(fingerprint_kept))
     if hidden := len(job.residue) - len(residue):
@@ -121,10 +121,12 @@ class _Job:
         self.needles += self._terms_of_its_own()
         self._writes_to_blank = set(own_writes)
         self.residue: list[Residue] = []
-        # An earlier attempt kept these two with its receipt, since the text is no longer there to go by.
+        stored = [key for (key,) in self._db.all(_FINGERPRINTS, (head.memory,))]
+        self._fingerprints = _distinct([*map(fingerprint, self.texts), *stored])
+        self.needles += needles_for(self._fingerprints) if options.drop_fingerprint else []
+        # An earlier attempt kept its list with its receipt, since the text is no longer there to go by.
         earlier = list(self._log.read(self._log.numbers(memory=head.id, ops=("erase",))))
         carried = earlier[-1].detail if earlier and not earlier[-1].imported else {}
-        self._fingerprints = _distinct([*map(fingerprint, self.texts), *carried.get("fingerprints", ())])
         found = [Residue(*entry) for entry in carried.get("residue", ())]
         for residue in dict.fromkeys([*found, *self._quoting()]):
             self._sort(residue)
@@ -147,8 +149,9 @@ class _Job:
             yield Residue(found.kind, found.id, found.write, "text" if whole else "part")
 
     def _blanks_unasked(self, found: Quotation) -> bool:
-        is_note = found.table == "writes" and found.kind not in _TRACES
-        return is_note and len(found.phrase) >= _QUOTABLE_CHARS and self._may_change(found.write)
+        # A note may be what keeps a quarantine in force.
+        is_remark = found.table == "writes" and found.kind not in (*_TRACES, "note")
+        return is_remark and len(found.phrase) >= _QUOTABLE_CHARS and self._may_change(found.write)
 
     def _may_change(self, number: int) -> bool:
         write = self._log.get(number)

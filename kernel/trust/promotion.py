@@ -66,7 +66,7 @@ def promote(
         witnesses = [seen.require(id_) for id_ in dict.fromkeys(corroborators)]
         hearing = _Hearing(opened, whole, candidate, to)
         pair = hearing.independent_pair(witnesses)
-        obstacles = list(_obstacles(transaction, candidate, to))
+        obstacles = list(obstacles_to(transaction, candidate, to))
         granted = bool(pair) and not obstacles
         shared = Shared() if granted else hearing.shared
         if granted:
@@ -98,7 +98,7 @@ def _ids(memories: Sequence[Memory]) -> tuple[str, ...]:
     return tuple(memory.id for memory in memories)
 
 
-def _obstacles(transaction: Transaction, candidate: Memory, to: str) -> Iterator[str]:
+def obstacles_to(transaction: Transaction, candidate: Memory, to: str) -> Iterator[str]:
     """What no corroborator can make up for."""
     present = transaction.present
     head = present.head(candidate.id)

@@ -8,9 +8,11 @@ from mnemoscope.kernel.errors import MnemoscopeError, invalid
 from mnemoscope.kernel.events import Event
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.admission import Policy
+from mnemoscope.kernel.ledger.origins import ascii_host
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.ledger.watch import Ban
 from mnemoscope.kernel.model import EVERY_SCOPE, Memory, Scope, Write
+from mnemoscope.kernel.recall.cuts import UNTRUSTED
 from mnemoscope.kernel.recall.rankers import Ranker
 from mnemoscope.kernel.text.display import count
 from mnemoscope.kernel.trust.ancestry import descendants, near_copies, wordings
@@ -40,9 +42,6 @@ class Quarantine:
 class Released:
     run: str
     released: tuple[str, ...]
-    state_hash: str
-    #: Whether the store believes what it did before the run.
-    identical: bool
     warnings: tuple[str, ...]
 
 
@@ -106,11 +105,10 @@ def _candidates(view: View, ban: Ban) -> Iterator[str]:
                       WHERE w.author IN (SELECT value FROM json_each(?)) ORDER BY r.row"""
         yield from (id_ for (id_,) in view.db.all(by_them, (json.dumps(labels),)))
         return
-    page = f"SELECT m.id, r.source {joined} WHERE r.row >= ? AND r.row < ? AND r.source NOTNULL"
+    page = f"SELECT m.id, r.source {joined} WHERE r.row >= ? AND r.row < ? AND r.source LIKE ?"
     for start in range(0, view.masks.size, _PAGE):
-        yield from (
-            id_ for id_, source in view.db.all(page, (start, start + _PAGE)) if ban.names(source, None)
-        )
+        found = view.db.all(page, (start, start + _PAGE, f"%{ascii_host(ban.source or '')}%"))
+        yield from (id_ for id_, source in found if ban.names(str(source), None))
 
 
 def _add_descendants(view: View, reasons: dict[str, str]) -> None:
@@ -177,19 +175,13 @@ def undo_quarantine(
         if only is not None:
             record = record._replace(detail={"only": only}, mentions={"subject": tuple(chosen)})
         transaction.write(record, policy)
-    view = history.view()
-    now = view.state_hash()
-    before = history.view(history.cut(view.cut.as_of, f"@{writes[0].number - 1}")).state_hash()
     warnings = [
         f"{id_!r} stays in {', '.join(sorted(holds[id_] - {run}))}." for id_ in chosen if holds[id_] != {run}
     ]
-    if now != before and only is None and not warnings:
-        warnings.append(
-            "Other writes were made since. Any that were stored as untrusted stay so until promoted."
-        )
-    return Released(
-        run=run, released=tuple(released), state_hash=now, identical=now == before, warnings=tuple(warnings)
-    )
+    since = history.view().masks
+    if (since.column("trust")[since.column("write") > writes[0].number] == UNTRUSTED).any():
+        warnings.append("What was stored as untrusted during the quarantine stays so until it is promoted.")
+    return Released(run=run, released=tuple(released), warnings=tuple(warnings))
 
 
 def _check_undo(run: str, writes: list[Write], only: int | None, scope: Scope) -> None:

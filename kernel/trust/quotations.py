@@ -11,8 +11,8 @@ from mnemoscope.kernel.recall.segments import read_object
 from mnemoscope.kernel.text.tokens import words
 
 #: A key, password or account number: what is worth erasing is often quoted on its own.
-_SECRET = re.compile(r"(?=[\w@#$%+/=!-]*\d)[\w@#$%+/=!-]{8,}|[\w.+-]+@[\w-]+\.[\w.-]+", re.ASCII)
-_DATE = re.compile(r"\d{4}-\d\d-\d\d.*")
+_TOKEN = re.compile(r"[\w@#$%+/=!.-]{8,}", re.ASCII)
+_SECRET = re.compile(r"(?!\d{4}-\d\d-\d\d).*[\d@]")
 _SECRETS_SOUGHT = 3
 _ASCII_WORD = re.compile(r"(?<![^\W_])[A-Za-z0-9]{2,200}(?![^\W_])")
 _PHRASES_PER_QUERY = 50
@@ -47,9 +47,8 @@ class Quotation:
 
 
 def secrets_in(texts: Sequence[str]) -> list[str]:
-    found = {
-        token.strip("!.-") for text in texts for token in _SECRET.findall(text) if not _DATE.match(token)
-    }
+    tokens = (token.strip("!.-") for text in texts for token in _TOKEN.findall(text))
+    found = {token for token in tokens if _TOKEN.fullmatch(token) and _SECRET.match(token)}
     return sorted(found - set(texts), key=lambda token: (-len(token), token))[:_SECRETS_SOUGHT]
 
 

@@ -30,6 +30,8 @@ class Scan:
     bytes: int
     #: How many texts, sources, reasons and index terms were searched for.
     sought: int
+    #: Those that other rows still hold, such as a source that another memory has too.
+    held_elsewhere: int
     #: Those that were found although no row of the store holds them.
     left_behind: int
     rewritten: bool
@@ -55,9 +57,8 @@ def scrub(db: Database, path: Path, needles: Sequence[bytes], *, rewrite: bool) 
         counts = occurrences(files, needles, _ENOUGH)
     except (OSError, subprocess.CalledProcessError) as error:
         raise unfinished(f"the file could not be scanned ({error})") from error
-    left = [
-        needle for needle, n in zip(needles, counts, strict=True) if n and not _accounted_for(db, needle, n)
-    ]
+    found = {needle: times for needle, times in zip(needles, counts, strict=True) if times}
+    left = [needle for needle, times in found.items() if not _accounted_for(db, needle, times)]
     if left and not rewrite:
         return scrub(db, path, needles, rewrite=True)
     present = [file for file in files if file.exists()]
@@ -65,6 +66,7 @@ def scrub(db: Database, path: Path, needles: Sequence[bytes], *, rewrite: bool) 
         files=tuple(file.name for file in present),
         bytes=sum(file.stat().st_size for file in present),
         sought=len(needles),
+        held_elsewhere=len(found) - len(left),
         left_behind=len(left),
         rewritten=rewrite,
     )

@@ -56,7 +56,7 @@ def headline(verification: Verification) -> Text:
 
 
 def chain_line(item: ReceiptLine, standing: Standing, digits: int, width: int) -> Text:
-    start = Text.assemble(standing.of(item.number)[0], " ", (f"{item.number:>{digits}} ", "dim"))
+    start = Text.assemble(standing.of(item.number)[0], " ", f"{item.number:>{digits}}  ")
     if (write := item.write) is None:
         absent = "(the write is missing or unreadable)" if item.in_scope else "(another scope)"
         return Text.assemble(start, (absent, "bold red" if item.in_scope else "dim italic"))
@@ -73,14 +73,14 @@ def chain_line(item: ReceiptLine, standing: Standing, digits: int, width: int) -
 def _gist(write: Write) -> str:
     """For a write that has no memory's text to show."""
     parts = (write.detail.get("task"), write.detail.get("query"), write.run, write.outcome, write.reason)
-    return " · ".join(str(part) for part in parts if part) or ("(no text)" if write.id else "")
+    return " · ".join(str(part) for part in parts if part) or ("(text erased or unknown)" if write.id else "")
 
 
 def receipt_detail(receipt: Receipt, standing: Standing) -> RenderableType:
     number, write = receipt.line.number, receipt.line.write
     sign, meaning = standing.of(number)
     title = dotted(
-        heading(f"Receipt {number}"), write and write.op, write and write.outcome, sign + f" {meaning}"
+        heading(f"Receipt {number}"), *((write.op, write.outcome) if write else ()), sign + f" {meaning}"
     )
     facts: list[tuple[str, RenderableType | None]] = []
     if write:
@@ -97,7 +97,7 @@ def receipt_detail(receipt: Receipt, standing: Standing) -> RenderableType:
     facts += [
         ("signer", signer),
         ("hash", plain(receipt.hash, "dim")),
-        ("follows", plain(receipt.previous, "dim")),
+        ("previous", plain(receipt.previous, "dim")),
     ]
     problems = [problem_detail(problem) for problem in standing.breaks.get(number, ())[:_PROBLEMS_SHOWN]]
     return Group(title, *problems, fields(facts), *_memories(receipt))

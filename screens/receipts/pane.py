@@ -64,7 +64,8 @@ class ReceiptsPane(Pane):
         Binding("g", "go_to", "go to", tooltip="Go to a receipt by its number"),
     ]
     DEFAULT_CSS = """
-    ReceiptsPane > #verdict { height: 2; padding: 0 1; }
+    ReceiptsPane > #verdict { height: 3; padding: 0 1; border-bottom: solid $border-blurred; }
+    ReceiptsPane > Detail, ReceiptsPane > Detail:focus { border: none; padding: 1 2; }
     """
 
     def __init__(self, bench: Bench, jobs: Jobs, name: str) -> None:
@@ -75,7 +76,9 @@ class ReceiptsPane(Pane):
         self._filter = ReceiptFilter()
         self._numbers: Sequence[int] = ()
         self._receipt: Receipt | None = None
-        self._verified_once = False
+        self._verifying = False
+        #: Whether the store has changed since the latest verification began.
+        self._behind = False
         self._last_break = 0
 
     def compose(self) -> ComposeResult:
@@ -101,8 +104,14 @@ class ReceiptsPane(Pane):
         if self.opened.native and changed & Changed.VIEW:
             follows_cut = changed & Changed.CUT or (self.bench.live and self._at_the_end())
             self._load(self._filter, self.bench.cut.write if follows_cut else None)
-        # A long chain that is being written to would never finish, so its new receipts wait for `v`.
-        if changed & Changed.WRITES and (not self._verified_once or self.bench.last_write <= ALWAYS_DEEP):
+        if changed & Changed.WRITES:
+            self._behind = True
+            self._verify_if_behind()
+
+    def _verify_if_behind(self) -> None:
+        """A long chain that is being written to would never be finished, so its new receipts wait for `v`."""
+        first = not self._status
+        if self._behind and not self._verifying and (first or self.bench.last_write <= ALWAYS_DEEP):
             self._verify(self._anchors, deep=False)
 
     def _at_the_end(self) -> bool:
@@ -118,15 +127,17 @@ class ReceiptsPane(Pane):
             )
 
         def verified(verification: Verification) -> None:
-            self._anchors = anchors
+            self._anchors, self._verifying = anchors, False
             self._show_standing(Standing(verification), headline(verification))
+            self._verify_if_behind()
 
         def failed(error: MnemoscopeError) -> None:
             self._show_unchecked(error.message)
             self.fail(error)
 
-        self._verified_once = True
-        self._show_standing(Standing(), Text("· Verifying…", "bold"))
+        self._verifying, self._behind = True, False
+        if deep or not self._standing.verification:
+            self._show_standing(Standing(), Text("· Verifying…", "bold"))
         self.work_long(
             "Verifying",
             verify,
@@ -137,6 +148,7 @@ class ReceiptsPane(Pane):
         )
 
     def _show_unchecked(self, why: str) -> None:
+        self._verifying = False
         self._show_standing(Standing(), Text.assemble(("? NOT CHECKED", "bold yellow"), "  ", line(why)))
 
     def _show_standing(self, standing: Standing, status: Text) -> None:
@@ -243,7 +255,7 @@ class ReceiptsPane(Pane):
 
     def action_on_timeline(self) -> None:
         if item := self._chain.current:
-            self.go("timeline", memory=item.write and item.write.id, write=item.number)
+            self.go("timeline", memory=item.write.id if item.write else None, write=item.number)
         else:
             problems = self._standing.verification.problems if self._standing.verification else ()
             self.go("timeline", memory=next((problem.id for problem in problems if problem.id), None))

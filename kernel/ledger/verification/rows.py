@@ -80,8 +80,7 @@ class TableRows:
             if committed is not None:
                 self._report(write, (row, *structure), "was erased, and holds content again", found=committed)
         elif committed != sealed:
-            names = ", ".join(self._table.content)
-            what = f"was edited ({names})" if committed else f"was emptied ({names}) with no erasure"
+            what = "had its content edited" if committed else "was emptied, with no erasure on record"
             self._report(write, (row, *structure), what, sealed, committed)
 
     def pass_over_strays(self, until: float) -> None:
@@ -89,7 +88,7 @@ class TableRows:
             stray, self._next = self._next, next(self._cursor, _END)
             write = stray[0 if self._table.name == "writes" else 1]
             if write not in self._excused:
-                self._report(write, stray, "was inserted: no receipt covers it")
+                self._report(write, stray, "was inserted with no receipt")
 
     def _report_structure(self, write: int, row: int, signed: list[Any], found: list[Any]) -> None:
         changed = [
@@ -99,7 +98,7 @@ class TableRows:
         ]
         expected, actual = (", ".join(f"{entry[0]}={entry[side]}" for entry in changed) for side in (1, 2))
         names = ", ".join(entry[0] for entry in changed)
-        self._report(write, (row, *signed), f"was edited ({names})", expected, actual)
+        self._report(write, (row, *signed), f"had its {names} changed", expected, actual)
 
     def _report(
         self, write: object, values: tuple[Any, ...], what: str, expected: object = None, found: object = None
@@ -108,7 +107,7 @@ class TableRows:
         self.faults += 1
         self._problems.add(
             write,
-            f"{_WHAT[name]} (row {values[0]} of {name}) {what}.",
+            f"{_WHAT[name]} {what} ({name}, row {values[0]}).",
             memory=self._problems.memory_in(name, dict(zip(self._table.columns, values, strict=False))),
             expected=expected,
             found=found,

@@ -1,0 +1,1 @@
+"""Synthetic attacks on the gates, and benign writes that must pass them. See suite.py."""
