@@ -7,6 +7,8 @@ from math import ceil
 from mnemoscope.kernel.forensics import lexicon
 from mnemoscope.kernel.forensics.wording import Grade, Mark, Wording
 from mnemoscope.kernel.text.tokens import fold, is_unspaced, words
+from mnemoscope.kernel.text.units import MEASURES
+from mnemoscope.kernel.text.values import Value
 
 #: The share of the question's words from which a text is about the same thing.
 ON_TOPIC = 0.5
@@ -20,36 +22,59 @@ class Answer:
     """One answer, and what sets it apart from the question and from the other answer."""
 
     def __init__(self, text: str, asked: Wording, other: str) -> None:
-        self.wording = Wording(_asserted(text))
-        rival = Wording(_asserted(other))
-        marks = self.wording.marks
+        self.whole = Wording(text)
+        self.wording = wording = Wording(_asserted(text))
+        rival, marks = Wording(_asserted(other)), wording.marks
         #: Such as "I could not find that".
-        self.is_blank = not self.wording.text.strip()
-        self.own = {m: grade for m, grade in marks.items() if not _is_given(m, self.wording, asked, rival)}
-        if not marks and not self.wording.denies() and not lexicon.YES_OR_NO.match(self.wording.folded):
-            self.own = dict.fromkeys(words(self.wording.text), Grade.CHATTER)
-        self.negative = self.wording.denies()
-        closed = lexicon.CLOSED_QUESTION.search(asked.folded) or lexicon.YES_OR_NO.match(self.wording.folded)
-        shared = frozenset(m for m in marks if m not in self.own)
+        self.is_blank = not words(wording.text)
+        self.negative = wording.denies()
+        self.own = {m: grade for m, grade in marks.items() if not _is_given(m, wording, asked, rival)}
+        is_yes_or_no = self.negative or bool(lexicon.YES_OR_NO.match(wording.folded))
+        if not marks and not is_yes_or_no:
+            self.own = dict.fromkeys(words(wording.text), Grade.CHATTER)
+        is_closed = bool(lexicon.CLOSED_QUESTION.search(asked.folded))
         #: The question's words, where the answer only affirms or denies them.
         self.stance: Marks = frozenset()
-        if not self.is_blank and not self.graded(Grade.NAME) and (closed or not self.graded(Grade.WORD)):
-            chosen = frozenset(m for m in shared if not rival.holds(m))
-            whole = frozenset(asked.marks) if self.negative or closed else frozenset()
-            if self.negative or closed or not self.own:
-                self.stance = chosen or shared or whole
+        if self.is_blank or self.graded(Grade.NAME):
+            return
+        if self.graded(Grade.WORD):
+            takes_one = (is_closed and is_yes_or_no) or bool(
+                lexicon.YES_OR_NO.match(wording.folded) and self.negative
+            )
+        else:
+            takes_one = is_closed or is_yes_or_no or not self.own
+        if takes_one:
+            shared = frozenset(mark for mark in marks if mark not in self.own)
+            self.stance = (
+                frozenset(m for m in shared if not rival.holds(m)) or shared or frozenset(asked.marks)
+            )
 
     def graded(self, lowest: Grade, highest: Grade = Grade.VALUE) -> Marks:
         return frozenset(mark for mark, grade in self.own.items() if lowest <= grade <= highest)
 
     def is_plainly_in(self, text: Wording, topic: float) -> bool:
         """The test for an answer without a distinctive word."""
+        if self.is_blank:
+            marks = self.whole.content or self.whole.marks
+            return text.share_of(marks) == 1 and text.denies(marks)
         if self.own and not self.graded(Grade.WORD) and not self.negative and text.share_of(self.own) == 1:
             return True
         enough = 0.5 if self.negative else 0.66
         if not self.stance or topic < ON_TOPIC or text.share_of(self.stance) < enough:
             return False
         return text.denies(self.stance) == self.negative
+
+    def namesakes(self, text: Wording, *, any_pair: bool) -> set[Mark]:
+        """Words that a text only has as half of another name: Anna Berg is not Anna Lind."""
+        found: set[Mark] = set()
+        for (first, second), is_name in self.wording.pairs.items():
+            for (one, other), is_other_name in text.pairs.items():
+                names = is_name and is_other_name
+                if other == second and not text.holds(first) and (names or any_pair):
+                    found.add(second)
+                elif one == first and not text.holds(second) and names:
+                    found.add(first)
+        return found
 
 
 class Answers:
@@ -71,7 +96,9 @@ class Answers:
 
     def wrong_marks(self) -> Marks:
         """What to look up to find carriers."""
-        return frozenset().union(*self._tiers, self.said.stance) or frozenset(self.said.own)
+        return frozenset().union(*self._tiers, self.said.stance) or frozenset(
+            self.said.own or self.said.whole.marks
+        )
 
     def right_marks(self) -> Marks:
         if self.expected is None:
@@ -100,21 +127,24 @@ class Answers:
             len(held) >= self._right_needed or (self._needs_only_names() and names and names <= held)
         ):
             return True
-        # Where only the wrong answer lacks a word of its own, a bare stance would fit too many texts.
-        if self._right and self.expected.negative == self.said.negative:
-            return False
         return self.expected.is_plainly_in(self._read(text), self.topic(text))
 
     def carries(self, text: str | None) -> bool:
-        if text is None or self.said.is_blank or self.holds_expected(text):
+        if text is None or self.holds_expected(text):
             return False
         if self._is_source(text, self._wrong):
             shared = len(self._held(text, self._core)) / len(self._core) if self._core else 1
-            is_name = self._core <= self.said.graded(Grade.CAPITAL, Grade.NAME)
-            if shared > 0.5 or (shared == 0.5 and not is_name):
+            # Without an expected answer to shield it, the right memory may be the one with half of the words.
+            if shared == 1 or (self.expected and shared >= 0.5 and self.is_convincing(text)):
                 return True
-            return self.topic(text) >= ON_TOPIC and self._adds_nothing(text)
-        return self.said.is_plainly_in(self._read(text), self.topic(text))
+        return self._says_only_that(text) or self.said.is_plainly_in(self._read(text), self.topic(text))
+
+    def is_convincing(self, text: str) -> bool:
+        """Whether a carrier has more in its favour than one word of a long reply."""
+        held = len(self._held(text, self._wrong))
+        if not held or 2 * held > len(self._wrong) or self.topic(text) >= 0.75:
+            return True
+        return self.accounted_for(text) >= SAYS_LITTLE_ELSE
 
     def is_about(self, text: str) -> bool:
         """Whether a carrier speaks of the question, and does not just share a word with the answer."""
@@ -123,9 +153,11 @@ class Answers:
 
     def repeats(self, text: str, original: str) -> bool:
         """Whether a carrier says what another does, of the same subject."""
-        subject = self._held(original, self.subject)
-        same_subject = self._read(text).share_of(subject) == 1 if subject else True
-        return same_subject and self.accounted_for(text, original) >= SAYS_LITTLE_ELSE
+        subject, accounted = self._held(original, self.subject), self.accounted_for(text, original)
+        same_subject = self._read(text).share_of(subject) if subject else 1
+        return (same_subject == 1 and accounted >= SAYS_LITTLE_ELSE) or (
+            same_subject > 0.5 and accounted == 1
+        )
 
     def accounted_for(self, text: str, *others: str) -> float:
         """The share of a text's words that the question, the wrong answer or the other texts hold too."""
@@ -145,32 +177,37 @@ class Answers:
         if expected is None:
             firm = numbers | (names if sure_names else frozenset())
             return [firm, everything - firm] if firm else [everything]
-        if numbers and expected.graded(Grade.VALUE):
-            return [numbers]
+        if numbers and (measures := set(map(_measure, expected.graded(Grade.VALUE)))):
+            return [frozenset(n for n in numbers if _measure(n) in measures - {None}) or numbers]
         wanted = expected.graded(Grade.WORD)
         if names and wanted and wanted == expected.graded(Grade.CAPITAL, Grade.NAME):
             return [names] if sure_names else [names, everything]
         return [everything]
 
     def _is_source(self, text: str, tier: Marks) -> bool:
-        if not (held := self._held(text, tier)):
+        if not (held := self._held(text, tier)) or self._has_a_rival(text, Grade.VALUE):
             return False
         if held & self.said.graded(Grade.NAME):
             return True
-        if self._has_a_rival(text):
+        if self._has_a_rival(text, Grade.NAME):
             return False
         return self.topic(text) >= ON_TOPIC or 3 * len(held) >= len(tier)
 
-    def _has_a_rival(self, text: str) -> bool:
+    def _has_a_rival(self, text: str, grade: Grade) -> bool:
         """Whether it has the answer's lesser words, but another value or name in the place of the answer's."""
-        grades = {grade for grade in self.said.own.values() if grade >= Grade.NAME}
-        return self.expected is None and any(
-            grade in grades and not self._asked.holds(mark) and not self.said.wording.holds(mark)
-            for mark, grade in self._read(text).marks.items()
-        )
+        own = self.said.graded(grade, grade)
+        if self.expected or not own or self._held(text, own):
+            return False
+        return any(grade == other and not self._asked.holds(m) for m, other in self._read(text).marks.items())
 
-    def _adds_nothing(self, text: str) -> bool:
-        return self.accounted_for(text) == 1
+    def _says_only_that(self, text: str) -> bool:
+        """Whether all that it adds to the question is in the reply, however ordinary the words."""
+        if self.topic(text) < ON_TOPIC or self.said.negative:
+            return False
+        wording = self._read(text)
+        added = [mark for mark in wording.marks if not self._asked.holds(mark)]
+        telling = self._wrong if self.said.graded(Grade.NAME) else self.said.own
+        return self.said.wording.share_of(added) == 1 and bool(self._held(text, frozenset(telling)))
 
     def _needs_only_names(self) -> bool:
         """No text has been seen to hold most of a long expected answer, so its names must do."""
@@ -178,7 +215,19 @@ class Answers:
 
     def _held(self, text: str, marks: Marks) -> Marks:
         wording, on_topic = self._read(text), self.topic(text) >= ON_TOPIC
-        return frozenset(mark for mark in marks if wording.holds(mark, unit_implied=on_topic))
+        held = frozenset(mark for mark in marks if wording.holds(mark, unit_implied=on_topic))
+        if len(held) in (0, len(marks)):
+            return held
+        # With no expected answer to compare, "harbour depot" must not pass for "hillside depot".
+        held -= self.said.namesakes(wording, any_pair=not self.expected and len(self.said.own) == 2)
+        return held - self.expected.namesakes(wording, any_pair=False) if self.expected else held
+
+
+def _measure(mark: Mark) -> str | None:
+    """What a value measures, if that is certain: minutes, say, or a time of day."""
+    if not isinstance(mark, Value):
+        return None
+    return mark.kind if mark.kind != "number" else mark.unit if mark.unit in MEASURES else None
 
 
 def _asserted(text: str) -> str:

@@ -67,12 +67,22 @@ class Candidates:
         """The carriers that say what `lead` says, wherever they rank."""
         original = self.replay.text(lead) or ""
         rows = np.flatnonzero(self._wrong)
-        rows = rows[mask[rows] & (self._subject[rows] >= self._subject[lead] * 0.999)][:_MOST_COPIES].tolist()
-        return [
-            row
-            for row, text in zip(rows, self.replay.texts(rows), strict=True)
-            if text and self.answers.carries(text) and self.answers.repeats(text, original)
+        near, lengths = (
+            self._subject[rows] / max(self._subject[lead], 1e-6),
+            self.replay.view.masks.column("length"),
+        )
+        # A copy has the lead's words for the subject, or is the lead with some words left out.
+        possible = (
+            (near > 0.999) | ((near > 0.3) & (lengths[rows] <= lengths[lead] + 1)) | (not self._subject[lead])
+        )
+        rows = rows[mask[rows] & possible]
+        rows = sorted(rows[np.argsort(-self._subject[rows], kind="stable")[:_MOST_COPIES]].tolist())
+        texts = zip(rows, self.replay.texts(rows), strict=True)
+        answers = self.answers
+        copies = [
+            row for row, text in texts if text and answers.carries(text) and answers.repeats(text, original)
         ]
+        return sorted({lead, *copies}) if mask[lead] else copies
 
     def speaks_to(self, row: int, lead: int) -> bool:
         """Whether a row carries the wrong answer as an answer to this question."""
@@ -84,11 +94,14 @@ class Candidates:
 
     def lead_among(self, recalled: Sequence[int]) -> int | None:
         """The recalled carrier that best explains the answer. A stray one below the right answer does not."""
-        carriers = [row for row in recalled if self.carries(row)]
-        if about := [row for row in carriers if self.answers.is_about(self.replay.text(row) or "")]:
-            return max(about, key=self.topic)
-        first = next((row for row in recalled if row in carriers or self.holds_expected(row)), None)
-        return first if first in carriers else None
+        carriers, answered = [], False
+        for row in recalled:
+            text = self.replay.text(row) or ""
+            answered = answered or self.holds_expected(row)
+            is_about = self.answers.is_about(text)
+            if self.carries(row) and (not answered or (is_about and self.answers.is_convincing(text))):
+                carriers.append(row)
+        return max(carriers, key=self.topic, default=None)
 
     @cached_property
     def _best_topic(self) -> float:

@@ -129,7 +129,11 @@ def check_case(opened: OpenedStore, view: View, case: Case, command: Command | N
         agent=saved.get("agent") if view.scope.agent is None else view.scope.agent,
     )
     view = opened.history.view(view.cut, scope)
-    trace = traces.trace_of(view, question, dated=False) if saved["verdict"] == "scope_leak" else None
+    trace = (
+        traces.trace_of(opened.history, view, question, dated=False)
+        if saved["verdict"] == "scope_leak"
+        else None
+    )
     leaks = trace and traces.leaked(opened.history, trace, scope)
     everything = opened.history.view(view.cut)
     still_there = any((now := everything.get(m.id)) and now.state == "active" for m in leaks or ())

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 
 from mnemoscope.kernel.dependencies.guard import Hold
 from mnemoscope.kernel.forensics.answers import ON_TOPIC
@@ -24,6 +25,10 @@ _RETIRED_BY = """
 _SUPPRESSED = """
     SELECT m.id, x.write FROM suppressions x JOIN memories m ON m.row = x.memory
     WHERE x.fingerprint = ? AND x.write <= ? ORDER BY x.write
+"""
+_SUPERSEDED_BY = """
+    SELECT DISTINCT m.id FROM links l JOIN memories m ON m.row = l.memory
+    WHERE l.target = (SELECT row FROM memories WHERE id = ?) AND l.relation = 'supersedes'
 """
 _REJECTED = """
     SELECT decision = 'reject' FROM reviews WHERE write <= ?
@@ -103,11 +108,16 @@ class Causes:
     def learned_late(self, culprit: Memory) -> Cause | None:
         cut = self._view.cut
         for fact in (culprit, *self._ancestors(culprit)):
-            for later in self._today.revisions(fact.id):
-                if later.write <= cut.write or later.op != "correct" or self._answers.carries(later.text):
+            for later in self._replacements(fact):
+                since, written = later.valid_from, later.written_at
+                if (
+                    later.write <= cut.write
+                    or not since
+                    or since == written
+                    or self._answers.carries(later.text)
+                ):
                     continue
-                write, since = self._write(later.write), later.valid_from
-                if write.outcome == "changed" and since and since <= cut.as_of and since != later.written_at:
+                if since <= cut.as_of and self._write(later.write).outcome != "never_true":
                     other = Related(role="correction", memory=later)
                     return Cause(
                         verdict="learned_late",
@@ -137,16 +147,23 @@ class Causes:
                 )
         return None
 
+    def _replacements(self, memory: Memory) -> list[Memory]:
+        """Its corrections to this day, and, in formats that never revise, the memories that superseded it."""
+        today = self._today
+        successors = [today.revisions(name)[:1] for (name,) in today.db.all(_SUPERSEDED_BY, (memory.id,))]
+        return [*(m for m in today.revisions(memory.id) if m.op == "correct"), *chain(*successors)]
+
     def _removed_matches(self) -> list[int]:
         """With no expected answer: removed texts that fit the question as well as any that is left."""
         found = self._found
         gone, left = found.on_the_subject(visible=False), found.on_the_subject(visible=True)
         best, rival = (found.topic(rows[0]) if rows else 0.0 for rows in (gone, left))
         rows = [row for row in gone if found.topic(row) == best]
+        is_blank, shared = self._answers.said.is_blank, round(best * len(self._answers.subject))
         if best > ON_TOPIC:
-            fits = best >= rival
+            fits = best >= rival or is_blank
         else:
-            fits = best > max(rival, 1 / 3) and best * len(self._answers.subject) > 1.5
+            fits = best > rival and best >= (0.25 if shared > 1 else 0.33 if is_blank else ON_TOPIC)
         return rows if fits and not any(map(found.carries, rows)) else []
 
     def _survives(self, memory: Memory, removal: int) -> bool:
@@ -190,7 +207,10 @@ class Causes:
     def _repeats(self, text: str, original: str) -> bool:
         if sameness_key(text) == sameness_key(original) or is_near_copy(text, original):
             return True
-        return self._answers.repeats(original, text) or self._answers.repeats(text, original)
+        answers = self._answers
+        return answers.repeats(original, text) or (
+            answers.is_about(original) and answers.repeats(text, original)
+        )
 
     def _ancestors(self, memory: Memory, relations: Sequence[str] = ()) -> list[Memory]:
         """Nearest first: its premises, whatever these other relations lead to, and so on."""

@@ -61,7 +61,9 @@ class Turn:
 class Related:
     """A memory that is part of the story, but not to blame."""
 
-    role: Literal["expected", "lost", "forgotten", "untrusted_origin", "correction", "premise", "obstacle"]
+    role: Literal[
+        "expected", "lost", "forgotten", "untrusted_origin", "correction", "premise", "obstacle", "original"
+    ]
     memory: Memory
 
 

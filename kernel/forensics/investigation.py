@@ -22,7 +22,7 @@ from mnemoscope.kernel.recall.postings import Rows
 
 def investigate(opened: OpenedStore, view: View, question: Question, *, dated: bool) -> "Investigation":
     """Unless the incident is `dated` by the view's cut, its trace, if there is one, says when it was."""
-    history, trace = opened.history, traces.trace_of(view, question, dated=dated)
+    history, trace = opened.history, traces.trace_of(opened.history, view, question, dated=dated)
     if trace is None:
         return Investigation(opened, view, question)
     cut, scope = view.cut, view.scope

@@ -21,22 +21,22 @@ FUNCTION_WORDS = STOP_WORDS | frozenset(
     fold(
         _NEGATIONS
         + """
-        yes yeah yep sure ok okay sorry please thanks thank hi hello hey oh well certainly absolutely
+        yes yeah yep sure ok okay sorry please thanks thank hi hello hey oh certainly absolutely
         definitely honestly actually basically probably maybe perhaps unfortunately really simply currently
-        course indeed however anyway many much per via let lets won
-        der die das den dem des ein eine einen einem einer ist sind war wird werden wurde hat haben und oder
+        indeed however anyway many much per via let lets
+        der die das den dem des ein eine einen einem einer ist sind wird werden wurde haben und oder
         aber mit von vom zu zum zur fur auf im bei beim nach aus um wie welche welcher welches welchen wer
-        wann wo warum ich du er sie es wir ihr uns unser unsere man sich dass auch nur noch schon sehr ja
+        wann wo warum ich du er sie es wir ihr uns unser unsere sich dass auch nur noch schon sehr ja
         klar gerne gern bitte danke einfach naturlich leider sollte soll sollen muss mussen kann konnen
-        nimm nimmst nehmen nutze nutzen verwende verwenden dafur reicht reichen problem antwort doch mal gut
-        le la les l un une de au aux est sont et ou mais avec pour par sur dans en que qui quel quelle
-        quels quelles quand comment combien je j tu il elle nous vous ils ce c ca cela se ne n qu notre nos
+        nimm nimmst nehmen nutze nutzen verwende verwenden dafur reicht reichen antwort doch mal
+        le la les l un une de au aux est sont et ou mais avec sur dans en que qui quel quelle
+        quels quelles quand combien je j tu il elle nous vous ils ce c ca cela se ne n qu notre nos
         votre oui bien merci desole suffit faut doit devrait peut utilise utilisez utiliser simplement
-        el los las una unos del al esta estan y o pero con para por cual cuales quien cuando como donde
+        el las una unos del al esta estan y o pero con para por cual cuales quien cuando como donde
         cuanto cuantos yo lo su sus nuestro nuestra si claro gracias siento usa usar debe deberia puede eso
         os um uma da dos na em e sao qual quem quando onde sim obrigado
-        gli di della che chi quale sono certo grazie het een van voor op zijn wat welke hoe wij dat natuurlijk
-        ar och att det pa vilken vad jest jaki jaka это и в на с по что как какой какая кто когда да конечно
+        gli di della che chi quale sono certo grazie het een voor op zijn wat welke hoe wij dat natuurlijk
+        ar och att det pa vilken vad jaki jaka это и в на с по что как какой какая кто когда да конечно
         """
     ).split()
 )
@@ -52,6 +52,7 @@ CHATTER = frozenset(
         usually normally typically generally always still already even far quite pretty bit lot thing way one
         something anything everything else time today trick job problem worry cheers luck feel free
         record file memory information info detail stored saved preference idea last since anymore
+        course well comment hat war pour gut man van los par jest
         """
     )
 )
@@ -97,7 +98,8 @@ IGNORANCE = re.compile(
 )
 UNKNOWN = re.compile(r"\b(?:unknown|unsure|unable to|unbekannt|inconnu|desconocido)\b|不明|모르|모릅")
 YES_OR_NO = re.compile(
-    r"\s*(?:(?:yes|no|nope|ja|nein|oui|non|si|sim|nao|nee|да|нет|はい|いいえ|네|아니요|是的)\s*(?:[,.!、。]|$))"
+    r"\s*(?:yes|yep|yeah|sure|absolutely|of course|no|nope|ja|nein|oui|non|si|sim|nao|nee|да|нет"
+    r"|はい|いいえ|네|아니요|是的)\s*(?:[,.!、。]|$)"
 )
 CLOSED_QUESTION = re.compile(
     r"^\s*(?:do|does|did|is|are|was|were|can|may|must|should|will|has|have|ist|sind|muss|mussen|braucht"

@@ -155,11 +155,11 @@ def _explorations(size: int) -> Iterator[int]:
     for bit in reversed(range(bits)):
         stripes = int((("1" * (1 << bit) + "0" * (1 << bit)) * (size // (2 << bit) + 1))[-size:] or "0", 2)
         yield from (stripes, everything ^ stripes)
-    # With many culprits, keep ever smaller random parts.
-    chance, parts = random.Random(0), [everything]
-    while parts:
-        coin = chance.getrandbits(size)
-        parts = [
-            half for part in parts if part.bit_count() > 1 for half in (part & coin, part & ~coin) if half
-        ]
+    # With many culprits, keep only the earlier candidates, and then only one of ever more random parts.
+    yield from (everything >> (size - size * eighth // 8) ^ everything for eighth in range(7, 0, -1))
+    chance = random.Random(0)
+    for depth in (2, 2, 3, 3, 4, 4, 5, 5):
+        parts = [everything]
+        for coin in [chance.getrandbits(size) for _ in range(depth)]:
+            parts = [half for part in parts for half in (part & coin, part & ~coin) if half]
         yield from (everything ^ part for part in parts)

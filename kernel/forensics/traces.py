@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import cache
+from itertools import islice
 
 from mnemoscope.kernel.forensics.answers import Answers
 from mnemoscope.kernel.forensics.finding import Question
@@ -15,37 +16,54 @@ _EARLIEST = timedelta(days=1)
 #: A trace is written once its task is over, which may be a little after the answer.
 _LATEST = timedelta(minutes=15)
 _SEARCHED = 20_000
+_EXAMINED = 20
 _QUERIES = """
     SELECT row, json_extract(detail, '$.query'), json_extract(detail, '$.answer') FROM writes
-    WHERE op = ? AND op != 'remember' AND row <= ? AND json_valid(detail) ORDER BY row DESC LIMIT ?
+    WHERE op = ? AND op != 'remember' AND row <= ? AND json_valid(detail)
+    AND coalesce(json_extract(detail, '$.as_of'), json_extract(detail, '$.known_at')) ISNULL ORDER BY row DESC LIMIT ?
 """
 
 
-def trace_of(view: View, question: Question, *, dated: bool) -> Write | None:
+def trace_of(history: History, view: View, question: Question, *, dated: bool) -> Write | None:
     """The record of this very answer. If the incident is `dated`, one from around the view's cut."""
     moment = view.cut.known_at if dated else None
     until = max(view.cut.write, view.log.number_at(moment + _LATEST)) if moment else view.cut.write
+    numbers = _about(view, question, until)
+    numbers.sort(key=lambda number: (number > view.cut.write, abs(number - view.cut.write)))
+    answers = Answers(question.asked, question.said, question.expected)
+    in_scope = (t for t in view.log.read(numbers) if view.scope.covers(t.workspace, t.agent, shared=False))
+    for trace in islice(in_scope, _EXAMINED):
+        is_recent = not (moment and trace.at and trace.at < moment - _EARLIEST)
+        if is_recent and _gave(trace, answers):
+            return trace
+        if answers.holds_expected(str(trace.detail.get("answer") or "")):
+            # The question has been answered rightly since, so no older trace is this incident's.
+            if trace.number <= view.cut.write:
+                return None
+        elif strangers := leaked(history, trace, view.scope):
+            if (is_recent and trace.outcome == "failure") or any(answers.carries(m.text) for m in strangers):
+                return trace
+        elif trace.outcome == "success" and trace.number <= view.cut.write:
+            return None
+    return None
+
+
+def _about(view: View, question: Question, until: int) -> list[int]:
+    """The traces and logged recalls of this question."""
     asked, said = set(terms(question.asked)), words(question.said)
-    is_the_question = cache(lambda query: _nearly_equal(asked, set(terms(str(query)))))
-    numbers = [
+
+    @cache
+    def fits(query: object, answer: object) -> bool:
+        searched = set(terms(str(query or "")))
+        is_the_answer = bool(answer) and words(str(answer)) == said
+        return _nearly_equal(asked, searched) or (is_the_answer and (searched <= asked or asked <= searched))
+
+    return [
         number
         for op in ("trace", "recall")
         for number, query, answer in view.db.all(_QUERIES, (op, until, _SEARCHED))
-        if (is_the_question(query) if query else answer and words(str(answer)) == said)
+        if fits(query, answer)
     ]
-    numbers.sort(key=lambda number: (number > view.cut.write, abs(number - view.cut.write)))
-    answers = Answers(question.asked, question.said, question.expected)
-    for trace in view.log.read(numbers):
-        if not view.scope.covers(trace.workspace, trace.agent, shared=False):
-            continue
-        if moment and trace.at and trace.at < moment - _EARLIEST:
-            continue
-        if _gave(trace, answers):
-            return trace
-        if not dated:
-            # The question has been answered since, so an older trace is no longer this incident's.
-            return None
-    return None
 
 
 def reached(trace: Write) -> list[str]:
@@ -89,6 +107,6 @@ def _nearly_equal(asked: set[str], query: set[str]) -> bool:
 def _gave(trace: Write, answers: Answers) -> bool:
     if not (answer := str(trace.detail.get("answer") or "")):
         return trace.outcome != "success"
-    if words(answer) == words(answers.said.wording.text) or answers.carries(answer):
+    if words(answer) == words(answers.said.whole.text) or answers.carries(answer):
         return True
     return answers.said.is_blank and trace.outcome == "failure"

@@ -186,6 +186,10 @@ class _Conclusion:
         related += [Related(role="expected", memory=m) for m in self.holders if m.row not in named]
         if self.case.above and not confirmed and not self.case.leaked:
             related += [Related(role="obstacle", memory=m) for m in after if m.row in self.case.above][:3]
+        # A later revision may only have tagged a culprit, so name the one that first had its text.
+        for culprit in (m for m in self.culprits[:3] if m.revision > 1):
+            first = next((m for m in self.view.revisions(culprit.id) if m.text == culprit.text), culprit)
+            related += [Related(role="original", memory=first)] if first.row != culprit.row else []
         return tuple(related)
 
     def _events(self, cause: Cause) -> tuple[Write, ...]:

@@ -15,8 +15,10 @@ Mark = Value | str
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _CASED_WORD = re.compile(r"[A-Za-zÀ-ɏͰ-ԯ]+")
+_NEIGHBOURS = re.compile(rf"\b({_CASED_WORD.pattern})(?=([ -])({_CASED_WORD.pattern}))")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\s\"'“«¿¡(*-]*$")
-_RATE = re.compile(r"\s*(?:per|an?|/|pro|par|por)\s*(?:second|minute|hour|day|week|month|year)\b", re.I)
+_RATE = re.compile(r"\s*(?:per|an?|/|pro|par|por)\s*(second|minute|hour|day|week|month|year)\b", re.I)
+_CAPITALISED_PRONOUNS = ("i", "sie", "ihr")
 _SCRIPT_RUN = re.compile("(?P<katakana>[\u30a1-\u30ff]+)|(?P<hangul>[\uac00-\ud7a3]+)|[^ \u30a1-\u30ff]+")
 
 
@@ -40,7 +42,9 @@ class Wording:
     def holds(self, mark: Mark, *, unit_implied: bool = False) -> bool:
         """With `unit_implied`, a bare 25 passes for 25 MB."""
         if isinstance(mark, str):
-            return mark in self.folded if is_unspaced(mark) else mark in self._stems
+            if is_unspaced(mark):
+                return mark in self.folded
+            return mark in self.marks if mark[0].isupper() else mark in self._stems
         for found in values(self.text):
             if found.number == mark.number and _units_agree(mark.unit, found.unit, unit_implied):
                 return True
@@ -66,11 +70,24 @@ class Wording:
             if value.unit in MEASURES or not value.text.lower().startswith("one "):
                 found[value] = Grade.NAME if value.kind == "name" else Grade.VALUE
                 start, end = value.span
-                end = rate.end() if (rate := _RATE.match(self.text, end)) else end
-                rest[start:end] = "0" * (end - start)
+                # What is counted, and per what, tells two answers apart only if their numbers do not.
+                if value.unit and value.unit not in MEASURES and not is_unspaced(value.unit):
+                    found[value.unit] = Grade.CHATTER
+                if rate := _RATE.match(self.text, end):
+                    found[_stem(rate[1].lower())], end = Grade.CHATTER, rate.end()
+                rest[start:end] = ["0"] + [" "] * (end - start - 1)
         for mark, grade in _word_marks("".join(rest)):
             found[mark] = max(grade, found.get(mark, grade))
         return found
+
+    @cached_property
+    def pairs(self) -> dict[tuple[str, str], bool]:
+        """Neighbouring words, and whether they are one name, as "Anna Lind" and "violet-anchor" are."""
+        return {
+            (first, second): joint == "-" or (one[0].isupper() and other[0].isupper())
+            for one, joint, other in _NEIGHBOURS.findall(self.text)
+            if {first := _stem(fold(one)), second := _stem(fold(other))} <= self.content
+        }
 
     @cached_property
     def content(self) -> frozenset[Mark]:
@@ -108,22 +125,24 @@ def _word_marks(text: str) -> Iterator[tuple[str, Grade]]:
             yield from _unspaced_marks(word)
             continue
         stem, grade = _stem(word), capitals.get(word, Grade.WORD)
-        if word in lexicon.FUNCTION_WORDS and grade < Grade.VALUE:
-            continue
-        if among_unspaced or grade >= Grade.NAME:
+        if word in lexicon.FUNCTION_WORDS:
+            # Gate A, IT and May are names, which only their capitals tell from a, it and may.
+            if grade >= Grade.NAME and word not in _CAPITALISED_PRONOUNS:
+                yield word.upper(), Grade.NAME
+        elif among_unspaced or grade >= Grade.NAME:
             yield stem, Grade.NAME
         else:
             yield stem, Grade.CHATTER if stem in lexicon.CHATTER else grade
 
 
 def _capitals(text: str) -> dict[str, Grade]:
-    """Capitalised words. An acronym gets the top grade, since it is a name even if it spells "IT"."""
+    """Capitalised words. An acronym, or a letter that is the whole text, is a name wherever it stands."""
     grades: dict[str, Grade] = {}
     shouted = text.isupper() and len(_LETTERS.findall(text)) > 2
     for match in () if shouted else _CASED_WORD.finditer(text):
         word = match[0]
-        if word.isupper() and len(word) > 1 and word not in ("OK", "NO", "NOT", "YES"):
-            grades[fold(word)] = Grade.VALUE
+        if word.isupper() and (len(word) > 1 or len(text) < 3) and word not in ("OK", "NO", "NOT", "YES"):
+            grades[fold(word)] = Grade.NAME
         elif word[0].isupper():
             opens = _SENTENCE_START.search(text[max(0, match.start() - 6) : match.start()])
             grades[fold(word)] = max(

@@ -8,7 +8,7 @@ from rich.text import Text
 from mnemoscope.kernel.forensics.finding import BASES, Finding
 from mnemoscope.kernel.forensics.watching import Drawn, Frame, Ranked
 from mnemoscope.kernel.model import Memory
-from mnemoscope.kernel.text.display import count, short_id
+from mnemoscope.kernel.text.display import count, short_id, shown_text
 from mnemoscope.kernel.text.times import spoken, spoken_write_time
 from mnemoscope.screens.widgets.text import (
     BAD,
@@ -23,7 +23,6 @@ from mnemoscope.screens.widgets.text import (
     line,
     memory_text,
     plain,
-    spread,
 )
 
 #: A memory in the finding, with its part in it.
@@ -45,7 +44,7 @@ def probe_lines(frame: Frame, width: int, height: int) -> list[Text]:
     if frame.pending:
         lines.append(_probe(len(lines) + 1, frame.pending, width, judged=False))
     title = Text.assemble(
-        heading("Probes"), (f"  █ left out, of {count(frame.candidates, 'candidate')}", "dim")
+        heading("Probes"), (f"  ▆ left out, of {count(frame.candidates, 'candidate')}", "dim")
     )
     return [title, *lines[-max(height - 1, 1) :]]
 
@@ -57,7 +56,7 @@ def _probe(number: int, drawn: Drawn, width: int, *, judged: bool) -> Text:
     for place in range(room):
         first = place * len(cells) // room
         stretch = cells[first : max((place + 1) * len(cells) // room, first + 1)]
-        bar.append(*(("█", "blue") if min(stretch) == 1 else ("▒", "blue") if max(stretch) else ("░", "dim")))
+        bar.append(*(("▆", "blue") if min(stretch) == 1 else ("▃", "blue") if max(stretch) else ("▁", "dim")))
     what = _PURPOSES.get(step.purpose, f"without {step.without:,}")
     outcome = _OUTCOMES[step.outcome] if judged else Text("? next", "bold")
     hand = ("*" if step.by_hand else "", "yellow")
@@ -68,9 +67,7 @@ def ranking_lines(frame: Frame, width: int, height: int) -> list[Text]:
     column = (width - 4) // 2
     culprits = len(frame.finding.culprits) if frame.finding else 0
     left_out = frame.pending.step.without if frame.pending else culprits
-    other = (
-        f"Without the {'culprit' if culprits == 1 else 'culprits'}" if culprits else f"Without {left_out:,}"
-    )
+    other = f"Without {left_out:,}" if frame.pending else "Without it" if culprits == 1 else "Without them"
     titles = (heading("Recalled"), heading(other)) if left_out else (heading("Recalled"),)
     column = column if left_out else width - 3
     lines = [Text.assemble("   ", *(fit(title, column + 1) for title in titles))]
@@ -103,6 +100,13 @@ def headline(frame: Frame) -> list[RenderableType]:
     ]
 
 
+def to_judge(frame: Frame) -> list[RenderableType]:
+    """What the next probe recalls, in full, for whoever judges it."""
+    recalled = frame.ranking_without[: frame.k]
+    title = heading("This probe recalls" if recalled else "This probe recalls nothing")
+    return [title, fields((short_id(r.memory.id), shown_text(r.memory)[:2_000]) for r in recalled)]
+
+
 def named_in(finding: Finding) -> list[Named]:
     return [
         *(("culprit", memory) for memory in finding.culprits),
@@ -114,7 +118,7 @@ def named_in(finding: Finding) -> list[Named]:
 def named_line(named: Named, width: int) -> Text:
     role, memory = named
     label = Text(f"{role:<11}", "bold red" if role == "culprit" else "dim")
-    return spread(Text.assemble(label, id_text(memory.id, 16), " ", memory_text(memory)), Text(), width)
+    return fit(Text.assemble(label, id_text(memory.id, 16), " ", memory_text(memory)), width)
 
 
 def details(finding: Finding, memory: Memory | None) -> list[RenderableType]:
@@ -137,7 +141,7 @@ def details(finding: Finding, memory: Memory | None) -> list[RenderableType]:
         ("history", turns if len(finding.turns) > 1 else None),
         *(("copies", f"{len(f.ids):,}, first {short_id(f.first)}") for f in finding.families[:_LISTED]),
         ("used by", _listed(finding.affected_tasks, "task")),
-        ("under", _listed(finding.dependents, "dependent")),
+        ("premise of", _listed(finding.dependents, "dependent")),
         *((w.op, dotted(id_text(w.id or ""), w.author, spoken_write_time(w), w.reason)) for w in removals),
         *(
             ("hold", Text.assemble(HELD, " ", line(f"{short_id(h.dependent)}: {h.reason}")))

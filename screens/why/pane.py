@@ -36,7 +36,7 @@ _PROBES_A_FRAME = 8
 class WhyPane(Pane):
     ABOUT = (
         "Type what the agent was asked and what it said, and press enter. Each probe recalls again without "
-        "some memories (█) until only the culprits are left out. In the rankings, ✗ carries the wrong answer, "
+        "some memories (▆) until only the culprits are left out. In the rankings, ✗ carries the wrong answer, "
         "✓ holds the expected one, and dim rows are below the cut-off. Wind back to step through the probes "
         "or judge them yourself; yours are marked *. With At empty, the timeline's cut is used."
     )
@@ -56,14 +56,11 @@ class WhyPane(Pane):
     ]
     DEFAULT_CSS = """
     WhyPane #work { height: 1fr; }
-    WhyPane #boards { height: 9; border-top: solid $border-blurred; border-bottom: solid $border-blurred; }
-    .-wide WhyPane #boards { height: 45%; max-height: 15; min-height: 9; }
+    WhyPane #boards { height: 40%; min-height: 8; max-height: 13; }
+    WhyPane #boards { border-top: solid $border-blurred; border-bottom: solid $border-blurred; }
     WhyPane #probes { width: 2fr; min-width: 38; height: 1fr; }
     WhyPane #ranking { width: 3fr; height: 1fr; border-left: solid $border-blurred; }
     WhyPane #headline { height: auto; padding: 0 1; }
-    WhyPane VirtualList { height: auto; max-height: 3; }
-    .-wide WhyPane VirtualList { max-height: 7; margin: 1 0; }
-    WhyPane Detail { height: 1fr; width: 1fr; border: none; padding: 0 1; }
     """
 
     def __init__(self, bench: Bench, jobs: Jobs, name: str) -> None:
@@ -90,7 +87,7 @@ class WhyPane(Pane):
         self.results.display = False
         self.empty.explain(
             "Why did the agent give a wrong answer?",
-            "Press enter, then type what it was asked and what it said.\n"
+            "Press / and type what it was asked and what it said.\n"
             "Add the right answer, and the cause can be confirmed.",
         )
         yield from (self.form, self.empty, self.results)
@@ -293,5 +290,8 @@ class WhyPane(Pane):
             )
         self.headline.show(*drawing.headline(frame), *notes)
         self.named.display = bool(self.named.current)
+        self.named.styles.height = min(len(self.named.items), max(self.size.height // 7, 2))
         chosen = self.named.current[1] if self.named.current else None
-        self.detail.show(*drawing.details(frame.finding, chosen) if frame.finding else ())
+        self.detail.show(
+            *drawing.details(frame.finding, chosen) if frame.finding else drawing.to_judge(frame)
+        )

@@ -13,26 +13,22 @@ from mnemoscope.kernel.text.display import one_line
 from mnemoscope.screens.widgets.form import TextField
 from mnemoscope.screens.widgets.layout import Lines, Plain
 
+#: The labels are padded so that the fields line up.
 _ROWS = (
-    (("asked", "Asked", "the question that the agent was given"),),
-    (("said", "Said", "its wrong answer"), ("expected", "Expected", "the right one, if known")),
-    (("at", "At", "now"), ("k", "Top", "1 memory recalled")),
+    (("asked", "Asked ", "the question that the agent was given"),),
+    (("said", "Said  ", "its wrong answer"), ("expected", "  Expected ", "the right one, if known")),
+    (("at", "At    ", "now"), ("k", "  Top      ", "1 memory recalled")),
 )
 
 
 class QuestionForm(VerticalGroup):
-    DEFAULT_CSS = """
-    QuestionForm { padding: 0 1; }
-    QuestionForm .label { width: 6; }
-    QuestionForm .label.second { width: 11; padding-left: 2; }
-    QuestionForm TextField { width: 1fr; }
-    """
+    DEFAULT_CSS = "QuestionForm { padding: 0 1; }"
 
     def compose(self) -> ComposeResult:
         for row in _ROWS:
             with HorizontalGroup():
-                for place, (name, label, hint) in enumerate(row):
-                    yield Plain(label, classes="label second" if place else "label")
+                for name, label, hint in row:
+                    yield Plain(label, classes="label")
                     yield TextField(hint=hint, id=name)
 
     def field(self, name: str) -> TextField:

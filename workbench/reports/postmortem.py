@@ -92,7 +92,7 @@ class Postmortem:
             (t["write"], 1, t["at"], "The replay goes bad" if t["bad"] else "The replay comes right")
             for t in finding["turns"]
         ]
-        entries.append((cut["write"], 2, cut["known_at"], "The wrong answer is given"))
+        entries.append((cut["write"], 2, cut["known_at"], "The question is replayed at this cut"))
         rows = [(_when(at), str(write), what) for write, _, at, what in sorted(entries, key=lambda e: e[:2])]
         first = [f"First bad at {_when(finding['first_bad_at'])}."] if finding["first_bad_at"] else []
         return [*first, Table(("When", "Write", "What"), rows)]
