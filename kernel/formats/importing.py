@@ -116,7 +116,10 @@ class _Importer:
     def _is_gate_refusal(self, error: MnemoscopeError, event: Event) -> bool:
         if error.code != "memory_not_found":
             return error.code in _GATE_REFUSALS
-        named = filter(None, (event.id if event.op not in CREATING_OPS else None, *(event.depends_on or ())))
+        named = filter(
+            None,
+            (event.id if event.op not in CREATING_OPS else None, event.premise, *(event.depends_on or ())),
+        )
         return all(name in self._refused_ids or self._transaction.present.head(name) for name in named)
 
     def _timed(self, event: Event) -> Event:

@@ -14,6 +14,7 @@ from mnemoscope.kernel.formats.own_ranking import OwnRanker
 from mnemoscope.kernel.formats.reader import Flaw, Profile
 from mnemoscope.kernel.formats.replay import replay
 from mnemoscope.kernel.ledger import files, schema
+from mnemoscope.kernel.ledger.blanking import erasure_caveats
 from mnemoscope.kernel.ledger.history import History
 from mnemoscope.kernel.ledger.keys import SigningKey, own_key
 from mnemoscope.kernel.ledger.view import View
@@ -79,7 +80,7 @@ class OpenedStore:
         limits = (
             [_PAST_CAVEATS[self.profile.history]] if past and self.profile.history in _PAST_CAVEATS else []
         )
-        return [*self.warnings, *limits, *view.warnings()]
+        return [*self.warnings, *limits, *view.warnings(), *erasure_caveats(view)]
 
     def is_outdated(self) -> bool:
         """Whether the file has changed since a read-only opening."""

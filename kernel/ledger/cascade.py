@@ -39,10 +39,12 @@ class Cascade:
             for since, cause in causes:
                 self._mark_retired(copy, since, cause)
 
-    def catch_up(self, dependent: Revision, premise: Revision) -> list[str]:
-        """On a new edge, apply the changes that the premise has had since the dependent was worded."""
+    def catch_up(self, dependent: Revision, premise: Revision, rests_on: object) -> list[str]:
+        """On a new edge, apply the premise's changes since the dependent was worded or since revision `rests_on`."""
         worded = self._wordings(dependent.memory)[-1].write
-        causes = [(r.valid_from, r.write) for r in self._wordings(premise.memory)[1:] if r.write > worded]
+        known = rests_on if isinstance(rests_on, int) else premise.revision
+        changes = self._wordings(premise.memory)[1:]
+        causes = [(r.valid_from, r.write) for r in changes if r.write > worded or r.revision > known]
         causes += [(r.since, r.cause) for r in self._present.retirements(premise)]
         affected = [dependent.memory, *self._present.descendants(dependent.memory)]
         return [retired for since, cause in causes for retired in self.retire(affected, since, cause)]

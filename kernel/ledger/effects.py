@@ -105,7 +105,7 @@ class Effects:
         elif op in _MARK_OF_OP:
             self._mark(head, _MARK_OF_OP[op])
             if op in ("forget", "erase"):
-                self._suppress(head)
+                self._suppress(head, event)
         return []
 
     def _correct(self, event: Event, head: Revision) -> list[str]:
@@ -148,7 +148,7 @@ class Effects:
         was_accepted = self._present.decision(head.memory, premise) == "accept"
         self._recorder.append(REVIEWS, (self._recorder.write, head.memory, premise, event.op))
         if event.op == "accept" and (premise_head := self._present.head(premise)):
-            return self._cascade.catch_up(head, premise_head)
+            return self._cascade.catch_up(head, premise_head, (event.detail or {}).get("rests_on"))
         if was_accepted:
             self._cascade.release(head)
         return []
@@ -156,9 +156,12 @@ class Effects:
     def _mark(self, head: Revision, mark: str) -> None:
         self._recorder.append(MARKS, (self._recorder.write, head.memory, mark, None, None, None))
 
-    def _suppress(self, head: Revision) -> None:
+    def _suppress(self, head: Revision, event: Event) -> None:
+        """An exported erasure has lost its texts, so it carries their fingerprints."""
         texts = [revision.text for revision in self._present.revisions(head.memory) if revision.text]
-        for key in dict.fromkeys(map(fingerprint, texts)):
+        given = (event.detail or {}).get("fingerprints")
+        carried = [key for key in given if isinstance(key, str)] if isinstance(given, list) else []
+        for key in dict.fromkeys([*map(fingerprint, texts), *carried]):
             self._recorder.append(SUPPRESSIONS, (self._recorder.write, head.memory, head.scope), (key,))
 
 

@@ -16,7 +16,8 @@ _CACHE_KIB = 32_000
 def connect_scratch() -> sqlite3.Connection:
     """An empty private database. SQLite spills it to an unnamed file when it outgrows memory."""
     connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-    connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+    for setting in (f"cache_size = -{_CACHE_KIB}", "synchronous = OFF", "secure_delete = OFF"):
+        connection.execute(f"PRAGMA {setting}")
     return connection
 
 

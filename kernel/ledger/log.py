@@ -140,7 +140,7 @@ class Log:
         """Undated writes that may or may not have happened by an instant."""
         moment = to_micros(instant)
         numbers = self._db.all(
-            """SELECT row FROM writes w WHERE at ISNULL AND clock NOTNULL
+            """SELECT row FROM writes w WHERE at ISNULL AND +clock NOTNULL
                AND coalesce(not_before, iif(not_after ISNULL, clock, :moment)) <= :moment
                AND coalesce(not_after, (SELECT min(clock) FROM writes WHERE clock > w.clock), 9e18) > :moment""",
             {"moment": moment},

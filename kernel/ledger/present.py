@@ -54,7 +54,6 @@ _REVISION = """
     FROM memories m CROSS JOIN revisions r ON r.memory = m.row
     JOIN scopes s ON s.row = r.scope JOIN labels k ON k.row = r.kind
 """
-_HEAD_BY_ID = f"{_REVISION} WHERE m.id = ? ORDER BY r.row DESC LIMIT 1"
 _HEAD = f"{_REVISION} WHERE m.row = ? ORDER BY r.row DESC LIMIT 1"
 _ACCEPTED = """
     FROM reviews v WHERE decision = 'accept'
@@ -72,7 +71,13 @@ class Present:
 
     def head(self, memory: str | int) -> Revision | None:
         """A memory's newest revision, by id or by number."""
-        found = self.db.one(_HEAD_BY_ID if isinstance(memory, str) else _HEAD, (memory,))
+        # Most ids that are asked about are new, and this finds that out far sooner than the join.
+        number = (
+            self.db.value("SELECT row FROM memories WHERE id = ?", (memory,))
+            if isinstance(memory, str)
+            else memory
+        )
+        found = number and self.db.one(_HEAD, (number,))
         return Revision(*found) if found else None
 
     def revisions(self, memory: int) -> list[Revision]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from mnemoscope.kernel.ledger import receipts
 from mnemoscope.kernel.ledger.keys import SigningKey
 from mnemoscope.kernel.ledger.schema import LABELS, MEMORIES, SCOPES, WRITES, Table
+from mnemoscope.kernel.ledger.signatures import require_sound_head
 from mnemoscope.kernel.recall.database import Database
 
 _CACHED_LABELS = 10_000
@@ -30,12 +31,14 @@ class Recorder:
         self._scopes: dict[tuple[str, str, bool], int] = {}
         #: The number of the write being recorded.
         self.write: int = db.value("SELECT coalesce(max(row), 0) FROM writes")
-        if key:
-            last = db.one("SELECT write, hash FROM receipts ORDER BY write DESC LIMIT 1")
-            self.write = max(self.write, last[0]) if last else self.write
-            self._head: bytes = (
-                last[1] if last else receipts.genesis(dict(db.all("SELECT key, value FROM meta")))
-            )
+        if key and (
+            last := db.one("SELECT write, hash, body, signature FROM receipts ORDER BY write DESC LIMIT 1")
+        ):
+            write, self._head, body, signature = last
+            require_sound_head(body, self._head, signature, key)
+            self.write = max(self.write, write)
+        elif key:
+            self._head = receipts.genesis(dict(db.all("SELECT key, value FROM meta")))
 
     def begin_write(self) -> None:
         self._chain(signed=False)

@@ -116,6 +116,7 @@ def _create_first_version(db: "sqlite_utils.Database") -> None:
     db.execute("CREATE INDEX idx_writes_op ON writes (op) WHERE op != 'remember'")
     db.execute("CREATE INDEX idx_writes_run ON writes (run) WHERE run NOTNULL")
     db.execute("CREATE INDEX idx_writes_untimed ON writes (row) WHERE at ISNULL")
+    db.execute("CREATE INDEX idx_revisions_untrusted ON revisions (row) WHERE trust = 'untrusted'")
     db.table("receipts").create({"write": int, "body": str, "hash": bytes, "signature": bytes}, pk="write")
     db.table("segments").create({"first": int, "size": int, "shift": int, "columns": bytes}, pk="first")
     db.table("postings").create({"segment": int, "bucket": int, "packed": bytes}, pk=("segment", "bucket"))

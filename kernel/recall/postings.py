@@ -3,7 +3,6 @@
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, pairwise
 
 import numpy as np
@@ -18,15 +17,24 @@ Counts = NDArray[np.uint8]
 
 #: Terms are kept as 63-bit hashes, so that segments sort and merge as plain numbers.
 KEY_BITS = 63
+_CACHED_WORDS = 100_000
 
 
 def term_key(term: str) -> int:
     return int.from_bytes(blake3(term.encode(errors="replace")).digest(8), "little") >> 1
 
 
-@lru_cache(maxsize=1 << 16)
-def _word_keys(word: str) -> tuple[int, ...]:
-    return tuple(map(term_key, word_terms(word)))
+class _WordKeys(dict[str, tuple[int, ...]]):
+    """Each word's term keys. Indexing looks up millions, and an LRU cache's bookkeeping would double the time."""
+
+    def __missing__(self, word: str) -> tuple[int, ...]:
+        if len(self) > _CACHED_WORDS:
+            self.clear()
+        keys = self[word] = tuple(map(term_key, word_terms(word)))
+        return keys
+
+
+_word_keys = _WordKeys().__getitem__
 
 
 def text_keys(text: str) -> list[int]:
