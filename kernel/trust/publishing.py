@@ -41,7 +41,9 @@ def publish(
             valid_from=original.valid_from,
             valid_to=original.valid_to,
             # The id of a private premise is not the workspace's to know.
-            depends_on=tuple(p.id for p in map(view.get, original.depends_on) if p and p.shared),
+            depends_on=tuple(
+                p.id for p in map(view.get, original.depends_on) if p and p.shared and p.state == "active"
+            ),
             links={"published_from": (original.id,)},
             importance=original.importance,
             tags=original.tags,

@@ -38,7 +38,7 @@ class Standing:
         if number in self.breaks:
             return BAD, "does not match"
         if self.verification and number <= self.verification.sound_until:
-            return GOOD, "verified"
+            return GOOD, "matches"
         if self.verification and not self.verification.ok:
             return _UNPROVED, "no fault of its own, but the store fails"
         return _UNCHECKED, "not checked yet"
@@ -84,10 +84,12 @@ def receipt_detail(receipt: Receipt, standing: Standing) -> RenderableType:
     )
     facts: list[tuple[str, RenderableType | None]] = []
     if write:
+        reasons = write.detail.get("reasons")
         facts += [
             ("when", spoken_write_time(write) + (" · imported" if write.imported else "")),
             ("actor", write.author or Text("not recorded", "dim")),
             ("reason", one_line(write.reason, 2_000)),
+            ("because", " ".join(map(str, reasons)) if isinstance(reasons, list) else None),
             ("run", write.run),
             ("scope", f"{write.workspace}/{write.agent}"),
         ]

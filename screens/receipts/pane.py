@@ -65,7 +65,6 @@ class ReceiptsPane(Pane):
     ]
     DEFAULT_CSS = """
     ReceiptsPane > #verdict { height: 3; padding: 0 1; border-bottom: solid $border-blurred; }
-    ReceiptsPane > Detail, ReceiptsPane > Detail:focus { border: none; padding: 1 2; }
     """
 
     def __init__(self, bench: Bench, jobs: Jobs, name: str) -> None:
@@ -90,6 +89,7 @@ class ReceiptsPane(Pane):
             yield Plain(id="verdict")
             yield Split(self._chain, self._detail)
         else:
+            self._detail.set_styles("border: none; padding: 1 2;")
             yield self._detail
 
     def home(self) -> Widget:
