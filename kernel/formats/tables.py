@@ -3,6 +3,7 @@
 import sqlite3
 import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -104,16 +105,16 @@ class Tables:
         except _UNREADABLE:
             yield from self._scan_without_rowid(table, source)
             return
-        last, where = 0, ""
+        last, resumed_at = 0, None
         while True:
-            try:
-                resumed_at = last
+            where = "" if resumed_at is None else f"WHERE _rowid_ > {resumed_at}"
+            with suppress(*_UNREADABLE):
                 for row in connection.execute(f"{select} {where}"):
-                    last = row[0]
-                    yield row
+                    # A damaged page can give any rowid. Following one backwards would read rows twice.
+                    if resumed_at is None or row[0] > resumed_at:
+                        last = max(last, row[0])
+                        yield row
                 return
-            except _UNREADABLE:
-                last = max(last, resumed_at)
             row, skipped = _next_readable(connection, select, last)
             if skipped:
                 place = f"between {last} and {row[0]}" if row else f"after {last}"
@@ -123,7 +124,7 @@ class Tables:
             if row is None:
                 return
             yield row
-            last, where = row[0], f"WHERE _rowid_ > {row[0]}"
+            last = resumed_at = row[0]
 
     def _scan_without_rowid(self, table: str, source: str) -> Iterator[Sequence[Any]]:
         number = 0

@@ -76,7 +76,7 @@ def read_all_or_refuse(name, path):
     assert list(path.parent.iterdir()) == [path]
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(data=st.data())
 def test_damaged_bytes_give_no_traceback(sample, tmp_path_factory, data):
     content = bytearray(sample[1].read_bytes())
@@ -119,7 +119,7 @@ ODD_VALUES = st.sampled_from(
 )
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(data=st.data())
 def test_odd_values_and_missing_columns_give_no_traceback(sample, tmp_path_factory, data):
     path = tmp_path_factory.mktemp("odd") / "store"

@@ -51,6 +51,7 @@ def read(path):
     before = folder_bytes(path.parent)
     with Store.open(path) as store:
         found = [memory.text for memory in store.list()], " ".join(store.info().warnings)
+        assert store.info().superseded == 0  # No row was read twice.
     assert folder_bytes(path.parent) == before
     return found
 

@@ -88,3 +88,8 @@ def test_columns_stand_in_for_damaged_json(store_path):
     ) as store:
         assert texts(store) == {"a": "kept"}
         assert "not valid JSON" in store.info().warnings[0]
+
+
+def test_history_is_full_only_until_something_is_erased(sample, store_path):
+    with Store.open(database(store_path, memories=[m3_row("a", "x")])) as store:
+        assert (store.info().history, sample.info().history) == ("full", "partial")

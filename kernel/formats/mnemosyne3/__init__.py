@@ -28,13 +28,13 @@ def read(capture: Capture) -> Reading:
     events = in_time_order([*memories.events(activity.outcomes), *activity.events()])
     capture.expect(len(events))
     hybrid = bool(activity.recall_modes - {"lexical"} or tables.count("local_embeddings"))
-    return Reading(_profile(hybrid), events, search)
+    return Reading(_profile(hybrid=hybrid, has_deleted=activity.has_deleted), events, search)
 
 
-def _profile(hybrid: bool) -> Profile:
+def _profile(*, hybrid: bool, has_deleted: bool) -> Profile:
     return Profile(
         format="mnemosyne-3",
-        history="full",
+        history="partial" if has_deleted else "full",
         ranking="approximate" if hybrid else "exact",
         records=(
             "every record and correction, with both clocks",

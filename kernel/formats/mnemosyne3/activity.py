@@ -26,6 +26,8 @@ class Activity:
     def __init__(self, tables: Tables, memories: Memories) -> None:
         self._memories = memories
         self.outcomes = sorted(_outcomes(tables), key=lambda outcome: outcome.at or EARLIEST)
+        #: Whether an erasure or a rollback took records out of the past.
+        self.has_deleted = False
         self.recall_modes: set[str | None] = set()
         self._results: defaultdict[str | None, list[tuple[float, str]]] = defaultdict(list)
         for row in tables.rows("local_ledger_results", "ledger_id", "memory_id", "rank"):
@@ -55,6 +57,7 @@ class Activity:
         elif kind == "consolidation":
             yield from self._pass(entry, data)
         elif kind == "erasure":
+            self.has_deleted = True
             erased = count(int(data.number("deletedCount") or 0), "record")
             yield entry._replace(
                 op="note", reason=f"{erased} erased, leaving no id or text", detail=data.values
@@ -128,6 +131,7 @@ class Activity:
         }
         if receipt.text("action") == "rollback":
             if word == "rolled_back":
+                self.has_deleted = True
                 yield entry._replace(op="undo", detail={"of": receipt.text("rollbackOf"), **summary})
             else:
                 yield entry._replace(op="pass", outcome="failed", detail=summary)

@@ -97,7 +97,7 @@ class Supersessions:
 
     def _previous(self, key: str) -> list[str]:
         previous = self._records[key].supersedes
-        return [previous] if previous in self._records else []
+        return [previous] if previous and previous in self._records else []
 
 
 def _overlap(left: _Spans, right: _Spans) -> _Spans:
