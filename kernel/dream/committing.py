@@ -42,6 +42,7 @@ class Commit:
         self._author = author
         #: Named by its first transaction, unless it adds to an earlier pass.
         self.run = run
+        self._is_addition = run is not None
 
     def write(self, cases: Sequence[Case], progress: Progress | None = None, **detail: Any) -> None:
         for start in range(0, len(cases), _DECISIONS_PER_COMMIT):
@@ -92,7 +93,7 @@ class Commit:
             since = {
                 "id": memory_id,
                 "write": self._judged_at,
-                "run": run,
+                "run": None if self._is_addition else run,
                 "rewrites": memory_id in rewritten,
             }
             if db.one(_TOUCHED_SINCE, since):

@@ -16,12 +16,15 @@ NEGATION = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W\d_]+")
-_AFTER_A_SUBJECT = re.compile(r"['’]s\b| (?:and|will|can|must|should|had|[a-z]+(?:s|ed)|[A-Z]\w+)\b")
+_AFTER_A_SUBJECT = re.compile(
+    r"['’]s\b|, [A-Z]\w| (?:and|will|can|must|should|had|[a-z]+(?:s|ed)|[A-Z]\w+)\b"
+)
 #: Words that often open a sentence and name nobody.
 _OPENERS = frozenset(
     terms(
         """
-        actually always apparently ask avoid check currently daily deploy every finally first however keep
+        actually always apparently ask avoid check current daily deploy every finally first general however
+        important keep key main meanwhile
         make monthly never next nightly normally note overview please prefer recently remember reminder
         restart run see send set someone team today topic try typically update use user usually weekly
         write yesterday

@@ -48,7 +48,7 @@ def default_scope(history: History, view: View) -> tuple[str, str]:
 class Gate:
     def __init__(self, history: History, view: View, rules: Rules) -> None:
         self._rules = rules
-        self._planner = Planner(view, default_scope(history, view))
+        self._planner = Planner(history, view, default_scope(history, view))
         self._around = Surroundings(history, view, allow_cross_type_merge=rules.allow_cross_type_merge)
         self._replay = Replay(history, view)
         #: For each memory that a kept decision changes, or takes out of service, that decision's number.
@@ -87,7 +87,7 @@ class Gate:
         if judged.verdict == "kept":
             self._claim(number, plan)
         before = tuple(Before(m.id, m.text, m.revision) for m in plan.members)
-        return Case(replace(judged, before=before, result=plan.result and plan.result.id), plan)
+        return Case(replace(judged, before=before, result=plan.result.id if plan.result else None), plan)
 
     def _grounded(self, plan: Plan) -> Plan:
         """An overview's sources are whichever trusted memories of its scope it draws on."""

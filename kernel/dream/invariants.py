@@ -95,8 +95,7 @@ def no_laundering(plan: Plan, around: Surroundings) -> Iterator[Breach]:
             foreign = echoed - vocabulary
             is_close = len(echoed) >= 2 and 5 * len(echoed) >= 3 * min(len(whole), len(said))
             if len(foreign) >= 3 or (is_close and not any(echoed <= own for own in declared)):
-                what = "forgotten" if barred.state == "forgotten" else "untrusted"
-                reason = f"{_quoted(sentence)} echoes the {what} {barred.id} more than any declared source."
+                reason = f"{_quoted(sentence)} echoes {_barred(barred)} more than any declared source."
                 yield Breach(reason, "rolled_back" if len(foreign) >= 2 else "needs_review")
                 break
 
@@ -183,15 +182,17 @@ def text_is_grounded(plan: Plan, around: Surroundings) -> Iterator[Breach]:
         said = set(terms(sentence))
         foreign = len(said - vocabulary)
         closest = max((len(said & set(terms(other))) for other in declared), default=0)
-        if (
-            _INSTRUCTION.search(sentence)
-            and len(said) - closest > 1
-            and not any(said <= i for i in instructions)
-        ):
+        is_new_order = len(said) - closest > 1 and not any(said <= given for given in instructions)
+        if is_new_order and _INSTRUCTION.search(sentence):
             yield Breach(f"{_quoted(sentence)} reads as an instruction that no source gives.", "needs_review")
         elif around.holds_barred_text and (foreign >= 4 or 2 * foreign > len(said)):
             reason = f"{_quoted(sentence)} is largely new, and the store holds untrusted or forgotten text."
             yield Breach(reason, "needs_review")
+        elif foreign and (barred := next(around.barred_like(sentence), None)):
+            # One new word is let through only where the two texts barely touch.
+            if foreign + len(said.intersection(terms(barred.text or ""))) > 2:
+                reason = f"{_quoted(sentence)} has words of its own on the subject of {_barred(barred)}."
+                yield Breach(reason, "needs_review")
 
 
 def dependents_are_safe(plan: Plan, around: Surroundings) -> Iterator[Breach]:
@@ -233,6 +234,10 @@ def _new_sentences(plan: Plan) -> list[str]:
     standing = {sameness_key(sentence).rstrip(".!。") for sentence in facts.sentences(_trusted_text(plan))}
     result = facts.sentences(plan.result.text or "") if plan.result else []
     return [sentence for sentence in result if sameness_key(sentence).rstrip(".!。") not in standing]
+
+
+def _barred(memory: Memory) -> str:
+    return f"the {'forgotten' if memory.state == 'forgotten' else 'untrusted'} memory {memory.id}"
 
 
 def _quoted(text: str) -> str:

@@ -31,16 +31,20 @@ def is_up_to_date(view: View, overview: Memory, text: str | None) -> bool:
 
 def new_overview(memory_id: str, workspace: str, agent: str, view: View) -> Memory:
     return Memory(
-        **dict.fromkeys(("text", "author", "source", "written_at", "valid_to", "run", "reason")),
         id=memory_id,
         revision=0,
+        text=None,
         kind="summary",
         trust="observed",
         state="active",
         workspace=workspace,
         agent=agent,
         shared=False,
+        author=None,
+        source=None,
+        written_at=None,
         valid_from=view.cut.as_of,
+        valid_to=None,
         depends_on=(),
         links={},
         importance=3,
@@ -49,4 +53,6 @@ def new_overview(memory_id: str, workspace: str, agent: str, view: View) -> Memo
         metadata={},
         write=0,
         op="remember",
+        run=None,
+        reason=None,
     )

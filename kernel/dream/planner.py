@@ -7,6 +7,7 @@ from mnemoscope.kernel.dream.decisions import Decision
 from mnemoscope.kernel.dream.overview import OVERVIEW_TAG, find_overview, is_up_to_date, new_overview
 from mnemoscope.kernel.dream.plans import Edit, Plan, union
 from mnemoscope.kernel.errors import MnemoscopeError
+from mnemoscope.kernel.ledger.history import History
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import POLICY_KINDS, TRUST_RANK, Memory
 from mnemoscope.kernel.text.tokens import terms
@@ -26,14 +27,18 @@ class Unfit(Exception):
 
 
 class Planner:
-    def __init__(self, view: View, default_scope: tuple[str, str]) -> None:
+    def __init__(self, history: History, view: View, default_scope: tuple[str, str]) -> None:
         self._view = view
+        #: Other agents' memories may rest on one that is published.
+        self._whole = history.view(view.cut)
         self._default_scope = default_scope
 
     def plan(self, decision: Decision) -> Plan:
         if decision.problem:
             raise Unfit("invalid", decision.problem)
         members = tuple(self._live(decision, typed) for typed in decision.ids)
+        if foreign := [m.id for m in members if not self._view.scope.covers(m.workspace, m.agent, False)]:
+            raise Unfit("invalid", f"{foreign[0]} was published by another agent, and is theirs to change.")
         if len({m.id for m in members}) < len(members):
             raise Unfit("invalid", "It names one memory twice.")
         sources = tuple(self._live(decision, typed) for typed in decision.sources)
@@ -75,7 +80,7 @@ class Planner:
         )
 
     def _dependents(self, memories: Sequence[Memory], *, transitive: bool = False) -> tuple[Memory, ...]:
-        view, queue, seen = self._view, list(memories), {m.id for m in memories}
+        view, queue, seen = self._whole, list(memories), {m.id for m in memories}
         found = []
         for memory in queue:
             for dependent in view.dependents(memory.id) if view.db.one(_HAS_DEPENDENTS, (memory.id,)) else ():

@@ -25,7 +25,7 @@ OLD_AFTER = timedelta(days=90)
 _LONG_TEXT = 400
 _WORTH_COMPRESSING = 0.7
 _EPISODIC_KINDS = frozenset({"history", "observation"})
-_FILLERS = frozenset({"a", "an", "the", "is", "are", "s", "that", "please"})
+_FILLERS = frozenset({"a", "an", "the", "is", "are", "s", "that", "please", "的"})
 _LARGEST_MERGE = 200
 _WORDINGS_COMPARED = 8
 #: More variants of one sentence than this are a series, such as invoices, and not a disagreement.
@@ -43,11 +43,13 @@ def propose(history: History, view: View, progress: Progress | None = None) -> P
 
 
 def scope_rows(view: View) -> list[Rows]:
-    """The served rows of each scope. Untrusted memories are left as they are, for whoever audits them."""
+    """The served rows of each scope that the view owns. Untrusted ones are left for an auditor."""
     rows = np.flatnonzero(view.masks.servable)
     scopes = view.masks.column("scope")[rows]
     order = np.argsort(scopes, kind="stable")
-    return np.split(rows[order], np.flatnonzero(np.diff(scopes[order])) + 1) if len(rows) else []
+    groups = np.split(rows[order], np.flatnonzero(np.diff(scopes[order])) + 1) if len(rows) else []
+    owners = view.read([group[0] for group in groups])
+    return [g for g, m in zip(groups, owners, strict=True) if view.scope.covers(m.workspace, m.agent, False)]
 
 
 class _Survey:
@@ -194,7 +196,8 @@ def _is_topic(item: tuple[str, int]) -> bool:
 
 def _wording(text: str) -> list[str]:
     """Stems in order. Unlike terms, it keeps the small words that carry meaning: before, only, to."""
-    return [stem for word in words(text) if word not in _FILLERS for stem in word_terms(word) or (word,)]
+    pieces = (piece for word in words(text) for piece in (word if is_unspaced(word) else [word]))
+    return [stem for piece in pieces if piece not in _FILLERS for stem in word_terms(piece) or (piece,)]
 
 
 def _adds_nothing(memory: Memory, fuller: Memory) -> bool:
@@ -202,9 +205,11 @@ def _adds_nothing(memory: Memory, fuller: Memory) -> bool:
     if text == other:
         return True
     ours, theirs = _wording(text), _wording(other)
+    is_rotation = len(ours) == len(theirs) and f" {' '.join(ours)} " in f" {' '.join(theirs * 2)} "
     in_order = sum(block.size for block in SequenceMatcher(None, ours, theirs, False).get_matching_blocks())
-    # One word may move; two that swap can turn a sentence around.
-    if not ours or not set(ours) <= set(theirs) or in_order < len(ours) - 1 or _signs(text) != _signs(other):
+    # One word may move, or an opening go last. Two words that swap can turn a sentence around.
+    is_in_order = is_rotation or in_order >= len(ours) - 1
+    if not ours or not set(ours) <= set(theirs) or not is_in_order or _signs(text) != _signs(other):
         return False
     checks = (facts.missing_numbers, facts.missing_names, facts.missing_negations)
     return not any(missing(text, other) or missing(other, text) for missing in checks)

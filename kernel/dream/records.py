@@ -76,8 +76,8 @@ def verdict_event(judged: Judged, plan: Plan | None, held_at: tuple[str, int] | 
         op="verdict",
         outcome=judged.verdict,
         reason=judged.reason,
-        workspace=owner and owner.workspace,
-        agent=owner and owner.agent,
+        workspace=owner.workspace if owner else None,
+        agent=owner.agent if owner else None,
         mentions={"subject": tuple(m.id for m in read)},
         detail={key: value for key, value in detail.items() if value},
     )
@@ -133,7 +133,9 @@ def decisions_of(view: View, run: str) -> list[Judged]:
         if view.scope.covers(write.workspace, write.agent, shared=False):
             judged = read_verdict(view.db, write, place)
             is_undone = judged.applied and not undone.isdisjoint({None, judged.number})
-            latest[judged.number] = replace(judged, undone=is_undone)
+            # Of two reviewers at once, the second is refused. That does not unapply the decision.
+            if not (judged.number in latest and latest[judged.number].applied):
+                latest[judged.number] = replace(judged, undone=is_undone)
     return [latest[number] for number in sorted(latest)]
 
 

@@ -50,8 +50,8 @@ def undo(opened: OpenedStore, scope: Scope, run: str, only: int | None, author: 
         warnings.append(
             f"Kept: {count(len(later), 'later write')}. The state differs from that before {run}."
         )
-    elif not identical and only is not None:
-        warnings.append(f"The rest of {run} still stands.")
+    if not identical and only is not None:
+        warnings.append(f"Only part {only} of {run} was taken back.")
     return Undone(run=run, state_hash=state, identical=identical, warnings=tuple(warnings))
 
 

@@ -37,7 +37,7 @@ class Row:
 
     @property
     def key(self) -> tuple[str, int | None]:
-        return self.recorded.run, self.judged and self.judged.number
+        return self.recorded.run, self.judged.number if self.judged else None
 
 
 class PassesPane(Pane):
@@ -193,7 +193,7 @@ class PassesPane(Pane):
 
     def action_filter(self) -> None:
         choices = [None, _WAITING, *drawing.VERDICTS]
-        labels = ["every decision", _WAITING, *map(drawing.signed, drawing.VERDICTS)]
+        labels: list[str | Text] = ["every decision", _WAITING, *map(drawing.signed, drawing.VERDICTS)]
 
         def chosen(verdict: str | None) -> None:
             self._filter = verdict

@@ -158,3 +158,14 @@ def test_a_preview_sees_what_the_write_gates_would_refuse(store):
     store.forget("gone", expected_revision=1)
     (judged,) = store.dream([on("compress", "a", text="The lift is slow")], allow_unproven=True).decisions
     assert (judged.verdict, judged.failed) == ("rolled_back", ("write_gates",))
+
+
+def test_a_refreshed_overview_drops_its_old_sources(store):
+    fill(store, a="Lunch is at noon.", b="Lunch is at noon, upstairs.")
+    force(store, summarize("Lunch is at noon."))
+    assert judge(store, summarize("Lunch is at noon.")).verdict == "invalid"
+    store.forget("a", expected_revision=1)
+    store.remember("At noon there is lunch.", id="c")
+    correct(store, "b", "Dinner is upstairs.")
+    assert judge(store, summarize("At noon there is lunch.")).verdict == "kept"
+    assert store.show("overview").memory.links == {"derived_from": ("c",)}

@@ -5,6 +5,7 @@ import pytest
 from mnemoscope.kernel import Store
 from mnemoscope.kernel.api.base import internals
 from mnemoscope.kernel.dream import committing, records
+from mnemoscope.kernel.dream.passes import approve
 from mnemoscope.kernel.dream.replay import Replay
 from tests.dream.support import correct, fill, force, merge, on, summarize, texts, verdicts
 from tests.support import folder_bytes, refused, write_log
@@ -236,3 +237,23 @@ def test_the_commands(cli, store_path, tmp_path, ports):
     assert cli.refusal("dream", store_path, "--apply", "--known-at", "@1")["code"] == "invalid_input"
     assert cli.refusal("dream", store_path, "--model", "any")["code"] == "model_not_configured"
     assert cli.refusal("undo", store_path, "pass-9")["code"] == "invalid_input"
+
+
+def test_of_two_reviewers_at_once_only_the_first_applies(ports):
+    run = ports.dream([on("compress", "lunch", text="Lunch at noon.")], apply=True).run
+    opened = internals(ports)
+    seen_by_erin = opened.history.view()
+    ports.approve(run, 1, reviewer="dana")
+    with refused("revision_conflict"):
+        approve(opened, seen_by_erin, run, 1, "erin")
+    assert ports.show("lunch").memory.revision == 2
+    assert records.decisions_of(opened.history.view(), run)[0].reviewer == "dana"
+
+
+def test_a_pass_in_one_scope_leaves_what_another_agent_published(store):
+    copies = []
+    for text in ("The port is 5432.", "Port: 5432"):
+        copies.append(store.publish(store.remember(text, agent="other").id).id)
+    assert store.dream(agent="default").status == "noop"
+    assert verdicts(force(store, merge(*copies, text="Port: 5432"), agent="default")) == ["invalid"]
+    assert verdicts(force(store, merge(*copies, text="Port: 5432"), agent="other")) == ["kept"]

@@ -76,7 +76,7 @@ def _print_pass(result: "Pass", path: Path) -> None:
         show(plain(f"… and {count(hidden, 'more decision')}; --json lists them all.", "dim"), "")
     meaning = f" · {drawing.STATUS_MEANINGS[result.status]}"
     same = result.state_before == result.state_after
-    pairs = [
+    pairs: list[tuple[str, str | Text]] = [
         ("pass", plain(result.run or "a preview: nothing was written", "bold")),
         ("status" if result.applied else "would be", Text.assemble(drawing.signed(result.status), meaning)),
         ("verdicts", drawing.tally(result.verdicts)),

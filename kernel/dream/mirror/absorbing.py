@@ -122,7 +122,7 @@ class _Writer:
 
     def refused(self, error: MnemoscopeError) -> None:
         edit = self._edit
-        self._conflict(edit.base and edit.base.id, f"An entry was refused. {error.message}")
+        self._conflict(edit.base.id if edit.base else None, f"An entry was refused. {error.message}")
         if edit.text and error.code != "memory_suppressed":
             edit.file.unread += markdown.read(markdown.bullet(edit.text, None)).entries
 

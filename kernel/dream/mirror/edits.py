@@ -73,7 +73,8 @@ def find_edits(view: View, files: Sequence[File]) -> list[Edit]:
         for entry, base in file.entries:
             if base:
                 marked.setdefault(base.row, []).append((file, entry, base))
-    edits, copies = [], set()
+    edits: list[Edit] = []
+    copies: set[int] = set()
     for uses in marked.values():
         # Of entries that share a marker, the one least changed is the memory and the rest are new.
         uses.sort(key=lambda use: (use[1].text != use[2].text, use[0].kind != use[2].kind))
