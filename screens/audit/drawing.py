@@ -46,15 +46,11 @@ def evidence(
 ) -> Iterator[RenderableType]:
     quotes = finding.quotes[:most]
     for quote in quotes:
-        pointer = Text("› " if quote.id == chosen else "", "bold")
-        yield pointer + dotted(id_text(quote.id, 60), plain(quote.note, "dim"))
-        yield indented(plain(quote.text))
+        pointer = "› " if quote.id == chosen else "  "
+        yield Text.assemble((pointer, "bold"), dotted(id_text(quote.id, 60), plain(quote.note, "dim")))
+        yield Padding(plain(quote.text), (0, 0, 0, 4), expand=False)
     if more := len(finding.ids) - len(quotes):
-        yield Text(f"and {count(more, 'more memory')}", "dim")
-
-
-def indented(content: RenderableType) -> RenderableType:
-    return Padding(content, (0, 0, 0, 2), expand=False)
+        yield Text(f"  and {count(more, 'more memory')}", "dim")
 
 
 def coverage(audit: "Audit") -> RenderableType:

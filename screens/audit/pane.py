@@ -12,7 +12,7 @@ from mnemoscope.screens.audit import drawing
 from mnemoscope.screens.bench import Changed
 from mnemoscope.screens.pane import CORRECT, ON_TIMELINE, WHY, Pane
 from mnemoscope.screens.widgets.layout import Detail, Plain, Split
-from mnemoscope.screens.widgets.text import dotted, fit, heading, line, plain
+from mnemoscope.screens.widgets.text import dotted, fit, heading, line, plain, spread
 from mnemoscope.screens.widgets.virtual_list import VirtualList
 
 _LABEL_WIDTH = 17
@@ -20,7 +20,8 @@ _LABEL_WIDTH = 17
 
 class AuditPane(Pane):
     ABOUT = (
-        "What looks wrong at this cut, with no question asked: ✗ is high, ! medium and · low. "
+        "What looks wrong at this cut, with no question asked: ✗ is high, ! medium and · low; "
+        "+2 means that two more memories are involved. "
         "Findings go by wording, so read the memories before you act. Secrets are masked here, "
         "but not on the timeline. A check that this store cannot support reads “not checked”."
     )
@@ -37,6 +38,7 @@ class AuditPane(Pane):
 
     _audit: Audit | None = None
     _only: str | None = None
+    _auditing = _outdated = False
 
     def compose(self) -> ComposeResult:
         self._rows = VirtualList[Finding](_row)
@@ -45,21 +47,34 @@ class AuditPane(Pane):
         yield Split(self._rows, self._detail)
 
     def catch_up(self, changed: Changed) -> None:
-        if changed & Changed.VIEW:
+        if changed & (Changed.CUT | Changed.SCOPE):
+            self._show_nothing("Auditing…", "Escape cancels.")
             self.action_audit()
+        elif changed & Changed.WRITES:
+            # Starting again at each write of a busy store would never finish.
+            self._outdated = self._auditing
+            if not self._auditing:
+                self.action_audit()
 
     def action_audit(self) -> None:
         opened, view = self.opened, self.bench.view()
-        self._show_nothing("Auditing…", "Escape cancels.")
+        self._auditing, self._outdated = True, False
         self.work_long(
             "Auditing",
             lambda progress: audit(opened, view, progress),
-            self._show,
+            self._finished,
             cancelled=lambda: self._show_nothing("The audit was cancelled.", "Press r to run it again."),
+            failed=lambda error: self._show_nothing("The audit failed.", error.message),
         )
 
+    def _finished(self, result: Audit) -> None:
+        self._auditing = False
+        self._show(result)
+        if self._outdated:
+            self.note(Changed.WRITES)
+
     def _show_nothing(self, why: str, what_to_do: str) -> None:
-        self._audit = None
+        self._audit, self._auditing = None, False
         self._summary.show("")
         self._detail.show()
         self._rows.show([], empty=(why, what_to_do))
@@ -74,7 +89,8 @@ class AuditPane(Pane):
         empty = ("Nothing was found.", "If an answer was wrong, press w to ask why.")
         if not result.memories:
             empty = ("No memory is live at this cut.", "Press 1 and move to a later time.")
-        at = next((i for i, finding in enumerate(findings) if self.bench.selected in finding.ids), 0)
+        selected = (i for i, finding in enumerate(findings) if self.bench.selected in finding.ids)
+        at = findings.index(was) if (was := self._rows.current) and was in findings else next(selected, 0)
         self._rows.show(findings, at, empty=empty)
         self._describe()
 
@@ -128,6 +144,10 @@ class AuditPane(Pane):
         self._only = check
         self._show(result)
 
+    def back(self) -> None:
+        if self._audit and self._only:
+            self._narrow(self._audit, None)
+
     def action_checks(self) -> None:
         if self._audit:
             self.inform("Checks", drawing.coverage(self._audit))
@@ -138,11 +158,8 @@ class AuditPane(Pane):
 
 
 def _row(finding: Finding, width: int) -> Text:
-    about_the_text = finding.quotes and finding.check not in (
-        "mass_deletion",
-        "broken_link",
-        "unloaded_index",
-    )
-    words = finding.quotes[0].text if about_the_text else finding.message
-    copies = Text(f"{len(finding.ids):,}× ", "dim") if about_the_text and len(finding.ids) > 1 else ""
-    return fit(Text.assemble(fit(drawing.label(finding), _LABEL_WIDTH), copies, line(words)), width)
+    """With whichever tells findings of its check apart: a memory's text, or the message."""
+    by_text = finding.quotes and finding.check not in ("mass_deletion", "broken_link", "unloaded_index")
+    words = min((quote.text for quote in finding.quotes), key=len) if by_text else finding.message
+    others = Text(f"+{len(finding.ids) - 1:,}" if by_text and len(finding.ids) > 1 else "", "dim")
+    return spread(Text.assemble(fit(drawing.label(finding), _LABEL_WIDTH), line(words)), others, width)

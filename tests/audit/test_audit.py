@@ -161,6 +161,15 @@ def test_a_mass_deletion_is_one_run_or_one_burst_that_was_not_undone(audit, how)
     assert found(audit(*HEALTHY[:10], *spread)) == []
 
 
+def test_a_memory_that_does_not_name_its_subject_is_about_its_entity(audit):
+    def about(name, *texts):
+        return [{"text": text, "names": [name], "metadata": {"entity": name}} for text in texts]
+
+    ann, bo = about("Ann", "Lives in Oslo", "Likes tea"), about("Bo", "Lives in Rome", "Likes tea")
+    assert found(audit(*ann, *bo)) == []
+    assert found(audit(*ann, *about("Ann", "Lives in Rome"))) == [("conflict", "ac")]
+
+
 def test_findings_are_ranked(audit):
     result = audit("Same words here", "Same words here", {"text": "x", "depends_on": ["gone"]}, AWS)
     assert found(result) == [("secret", "d"), ("broken_link", "c"), ("duplicate", "ab")]

@@ -106,7 +106,12 @@ def test_progress_has_a_total_and_can_cancel(tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    [b" \n", b"\x89PNG\r\n\x1a\n\0\0\xff", b"Just some prose.\nAnd more.\n", b'{"description": "x"}'],
+    [
+        b" \n",
+        b"\x89PNG\r\n\x1a\n\0\0\xff",
+        b"Prose\nwith a comma, text\nand\nmore\n",
+        b'{"description": "x"}',
+    ],
 )
 def test_an_unknown_file_gets_one_line(tmp_path, cli, content):
     finished = cli("info", saved(tmp_path, content))

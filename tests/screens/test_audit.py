@@ -55,6 +55,8 @@ async def test_filter_and_checks(path):
     async with workbench(path, pane="audit") as user:
         await user.press("f", "end", "enter")
         assert user.sees("only duplicate") and not user.sees("mass deletion")
+        await user.press("escape")
+        assert user.sees("mass deletion")
         await user.press("s")
         assert user.sees("not checked: this store has no index file")
 
@@ -67,6 +69,15 @@ async def test_a_clean_store_shows_its_checks_and_hostile_text_stays_text(tmp_pa
         user.bench.move_to_write(1)
         await user.settle()
         assert user.sees("Nothing was found") and user.sees("secret ✓ none found")
+
+
+@in_event_loop
+async def test_a_write_is_audited_in_turn(path):
+    async with workbench(path, pane="audit", write=True) as user:
+        user.bench.store.archive("feed")
+        user.bench.take_in_writes()
+        await user.settle()
+        assert user.sees("4 findings") and not user.sees("instruction")
 
 
 @both_sizes

@@ -1,7 +1,6 @@
 """The command that looks for faults with no question asked."""
 
 import click
-from rich.console import Group
 from rich.text import Text
 
 from mnemoscope.kernel.text.display import count
@@ -28,11 +27,12 @@ def audit(session: Session, limit: int) -> int:
     def render() -> None:
         advised = set()
         for finding in result.findings[:limit]:
-            advice = [] if finding.check in advised else [Text(finding.advice, "dim italic")]
+            advice = [] if finding.check in advised else [Text(f"  {finding.advice}", "dim italic")]
             advised.add(finding.check)
             output.show(
                 Text.assemble(drawing.label(finding), "  ", output.plain(finding.message, "bold")),
-                drawing.indented(Group(*drawing.evidence(finding, _QUOTES_SHOWN), *advice)),
+                *drawing.evidence(finding, _QUOTES_SHOWN),
+                *advice,
                 "",
             )
         if (more := len(result.findings) - limit) > 0:

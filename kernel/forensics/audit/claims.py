@@ -25,7 +25,7 @@ _GOES_ON = re.compile(
 _WEEKDAY = re.compile(r"\b((?:mon|tues|wednes|thurs|fri|satur|sun)day)s?\b", re.I)
 #: Words after which only one thing can be true at a time.
 _LINK = re.compile(
-    r"(?P<colon>: )|\b(?:(?P<verb>(?:lives|living|based|located|born|written|hosted|runs) (?:in|on)"
+    r"(?P<colon>: )|\b(?i:(?P<verb>(?:lives|living|based|located|born|written|hosted|runs) (?:in|on)"
     r"|works (?:at|for)|(?:reports|married) to|(?:owned|led|managed) by|named|called)"
     r"|is(?! (?:\w+ed|living|born|written)\b)(?: now| currently)?) "
 )
@@ -56,15 +56,17 @@ class Claim(NamedTuple):
     exclusive: bool = True
 
 
-def claims(text: str) -> list[Claim]:
+def claims(text: str, about: str = "") -> list[Claim]:
     """The first sentence says what a memory is about, so it is part of each later one's subject."""
     sentences = [part for raw in _SENTENCE_END.split(text) if (part := _LEAD_IN.sub("", raw).strip())]
     found: list[Claim] = []
-    topic = _subject(sentences[0]) if len(sentences) > 1 else frozenset()
+    topic = _subject(about)
     for number, sentence in enumerate(sentences):
+        if number == 1:
+            topic |= _subject(sentences[0])
         for claim in _claims(sentence, len(sentences) == 1) if len(sentence) <= _LONGEST_SENTENCE else ():
-            if len(subject := claim.subject | topic if number else claim.subject) >= 2:
-                found.append(claim._replace(subject=subject) if number else claim)
+            if len(subject := claim.subject | topic) >= 2:
+                found.append(claim._replace(subject=subject) if topic else claim)
     return found
 
 
@@ -108,7 +110,7 @@ def _around(
     sentence: str, span: tuple[int, int], slot: str, amount: str, label: str | None
 ) -> Iterator[Claim]:
     before, after = sentence[: span[0]], sentence[span[1] :]
-    if _subject(before) and not _OF_THE_PAST.search(before[-16:]):
+    if _subject(before[-40:]) and not _OF_THE_PAST.search(before[-16:]):
         yield Claim(_subject(f"{before} {after}"), slot, frozenset({amount}), sentence[slice(*span)], label)
 
 

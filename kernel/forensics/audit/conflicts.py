@@ -14,7 +14,7 @@ from mnemoscope.kernel.forensics.audit.secrets import masked
 from mnemoscope.kernel.recall.postings import Rows
 
 #: A subject this short is also looked for inside longer sentences.
-_SHORT_SUBJECT = 6
+_SHORT_SUBJECT = 8
 #: More values than this are a series, such as a day's readings, and no disagreement.
 _MOST_VALUES = 4
 _MOST_COMPARED = 40
@@ -29,7 +29,8 @@ def conflicts(corpus: Corpus) -> Iterator[Lead]:
     @lru_cache(maxsize=4_096)
     def claims_at(row: int) -> list[Claim]:
         # Masked first, so that a message can never quote a secret as a value.
-        return claims(masked(corpus.read([row])[0].text))
+        (stored,) = corpus.read([row])
+        return claims(masked(stored.text), stored.about)
 
     episodes = corpus.view.select(kinds=_EPISODES)
     reported: list[tuple[set[int], str]] = []
@@ -65,7 +66,7 @@ def _by_subject(corpus: Corpus, live: Rows) -> Iterator[tuple[int, list[int]]]:
     """The rows that make a claim about each subject that is short, or has several values."""
     keys, rows, answers, sought = array("q"), array("q"), array("q"), array("b")
     for stored in corpus.scan(live):
-        for claim in claims(stored.text):
+        for claim in claims(stored.text, stored.about):
             keys.append(_key(corpus, stored.row, claim))
             rows.append(stored.row)
             answers.append(hash(claim.value))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mnemoscope.kernel.forensics.audit.corpus import Corpus
+from mnemoscope.kernel.forensics.audit.corpus import Corpus, Stored
 from mnemoscope.kernel.forensics.audit.findings import Lead, Severity
 from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.text.display import count
@@ -22,9 +22,9 @@ def copies(corpus: Corpus) -> Iterator[Lead]:
     for scope in np.split(rows, np.flatnonzero(np.diff(corpus.scopes[rows])) + 1):
         for family in families(stored.text for stored in corpus.scan(scope)) if len(scope) > 1 else ():
             members = scope[family].tolist()
-            memories = corpus.view.memories(members[:_MEMBERS_READ])
-            if _differ_in_subject(memories):
+            if _differ_in_subject(corpus.read(members[:_MEMBERS_READ])):
                 continue
+            memories = corpus.view.memories(members[:_MEMBERS_READ])
             if len(members) == 2 and _is_derived(*memories):
                 deliberate += members
             else:
@@ -36,9 +36,9 @@ def copies(corpus: Corpus) -> Iterator[Lead]:
         )
 
 
-def _differ_in_subject(memories: list[Memory]) -> bool:
-    """The same words, said of things that have different names."""
-    return all(m.names for m in memories) and len({m.names for m in memories}) == len(memories)
+def _differ_in_subject(members: list[Stored]) -> bool:
+    """The same words, said of different entities."""
+    return len({member.about for member in members} - {""}) == len(members)
 
 
 def _is_derived(a: Memory, b: Memory) -> bool:

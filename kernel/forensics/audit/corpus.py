@@ -10,6 +10,7 @@ from mnemoscope.kernel.ledger.log import PAGE
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Progress
 from mnemoscope.kernel.recall.postings import Rows, term_key
+from mnemoscope.kernel.recall.segments import read_object
 from mnemoscope.kernel.text.tokens import is_unspaced, terms
 
 #: A search starts from its rarest term's memories, and this bound on them keeps the audit linear.
@@ -32,9 +33,18 @@ class Stored(NamedTuple):
     #: Tags, names and metadata, as JSON.
     extra: str | None
 
+    @property
+    def about(self) -> str:
+        """Whom it is about, if the text does not say: "Lives in Oslo", stored under the entity Ann."""
+        extra = read_object(self.extra) if self.extra and '"entity"' in self.extra else {}
+        entity = str(extra.get("metadata", {}).get("entity", ""))
+        return "" if entity.lower() in self.text.lower() else entity
+
 
 def subject_terms(text: str) -> frozenset[str]:
     """Without pairs of unspaced characters, which any word put between the two would break."""
+    if text.isascii():
+        return frozenset(terms(text))
     return frozenset(term for term in terms(text) if len(term) == 1 or not is_unspaced(term))
 
 
@@ -76,8 +86,9 @@ class Corpus:
 
     def holding(self, wanted: Iterable[str], like: int) -> Rows:
         """The live rows that hold every term, in the scope of the row `like`."""
-        rarest, *others = sorted(map(self.postings, sorted(wanted)), key=len)
-        rows: Rows = rarest[-_MOST_STARTED_FROM:]
+        lists: list[Rows] = [self.postings(term) for term in sorted(wanted)]
+        rarest, *others = sorted(lists, key=lambda rows: len(rows))
+        rows = rarest[-_MOST_STARTED_FROM:]
         rows = rows[self.view.masks.visible[rows] & (self.scopes[rows] == self.scopes[like])]
         for other in others:
             if not len(rows):

@@ -38,15 +38,19 @@ def find_header(capture: Capture) -> Header | None:
 
 def _headers(capture: Capture, delimiter: str) -> Iterator[Header]:
     """A header is no lower than the first row that is as full as most are."""
-    rows = []
+    rows, split = [], 0
     with suppress(csv.Error):
         for row in islice(_reader(capture.head.split("\n"), delimiter, strict=False), _ROWS_SAMPLED):
             rows.append([cell.strip() for cell in row if cell.strip()])
+            split += len(row) > 1
     widths = Counter(len(row) for row in rows if row)
     usual, alike = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
     is_regular = usual > 1 and alike >= max(2, 0.6 * widths.total())
     for number, cells in enumerate(rows):
         has_text = column_names.text_column(cells, capture.options.columns) is not None
+        # A line of prose may happen to hold a comma and a known name, but the lines below it will not line up.
+        if len(cells) > 1 and 2 * split < sum(map(bool, rows[number:])):
+            continue
         if has_text or (is_regular and len(cells) >= usual):
             yield Header(has_text, sum(map(column_names.is_known, cells)), len(cells), number, delimiter)
         if len(cells) >= max(usual, 2) and (is_regular or has_text):

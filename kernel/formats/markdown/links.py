@@ -28,6 +28,11 @@ class Links:
         }
         self._named = {_slug(PurePosixPath(path).stem): path for path in contents}
         self._named |= {_slug(note.metadata["name"]): note.path for note in today if "name" in note.metadata}
+        self._index = notes.blocks(layout.index, contents.get(layout.index, "")) if layout.index else []
+        #: What today's index says of each topic file. The agent reads this even if it never opens the file.
+        self.hints = {
+            self._files(line)[0]: line.text for line in self._index if line.is_index_entry and line.file_links
+        }
 
     def of(self, note: Note) -> dict[str, tuple[str, ...]]:
         """The ids that a note links to, by relation."""
@@ -40,9 +45,11 @@ class Links:
         broken = [flaw for note in self._today for flaw in self._broken(note, (note.place,))]
         if self._layout.index is None or self._layout.index not in self._contents:
             return {"broken_link": broken}
-        lines = notes.blocks(self._layout.index, self._contents[self._layout.index])
-        broken += [flaw for line in lines if line.is_index_entry for flaw in self._broken(line, ())]
-        return {"broken_link": broken, "unloaded_index": list(self._unloaded(self._layout.index, lines))}
+        broken += [flaw for line in self._index if line.is_index_entry for flaw in self._broken(line, ())]
+        return {
+            "broken_link": broken,
+            "unloaded_index": list(self._unloaded(self._layout.index, self._index)),
+        }
 
     def _files(self, note: Note) -> list[str]:
         folder = posixpath.dirname(note.path)

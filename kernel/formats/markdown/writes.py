@@ -52,6 +52,7 @@ def _events(version: Version, step: Step, links: Links) -> Iterator[Event]:
     if new is None:
         yield write._replace(op="forget")
         return
+    hint = links.hints.get(new.place) if new.text == lineage.note.text else None
     yield write._replace(
         op="remember" if old is None else "amend" if old.text == new.text else "correct",
         text=new.text,
@@ -59,7 +60,7 @@ def _events(version: Version, step: Step, links: Links) -> Iterator[Event]:
         trust="unknown",
         source=new.path,
         links=links.of(new),
-        metadata=new.metadata,
+        metadata=new.metadata | ({"index_entry_today": hint} if hint else {}),
     )
     if new.superseded != bool(old and old.superseded):
         op = "archive" if new.superseded else "restore"
