@@ -58,6 +58,8 @@ class Tables:
         present = {name.lower() for name in self.columns(table)}
         if not (wanted := [name for name in columns if name.lower() in present]):
             return
+        if self._is_unsound(table):
+            self._capture.damaged(f"The table `{table}` is damaged.", "Rows may be missing or garbled.")
         source = f"{', '.join(map(_quoted, wanted))} FROM {_quoted(table)}"
         for number, *values in self._scan(table, source):
             yield Record(dict(zip(wanted, values, strict=True)), f"{table} row {number}", self._capture)
@@ -95,6 +97,16 @@ class Tables:
         connection = safe_sqlite.snapshot(path, lambda: capture.progress and capture.progress(0, None))
         weakref.finalize(self, connection.close)
         return connection
+
+    def _is_unsound(self, table: str) -> bool:
+        """Some damage raises no error in a scan: a page that has lost its count of rows just looks empty."""
+        try:
+            verdict = self._snapshot.execute(f"PRAGMA quick_check({_quoted(table)})").fetchone()
+        except sqlite3.OperationalError:
+            return False  # A constraint needs a function or collation of the program that wrote it.
+        except _UNREADABLE:
+            return True
+        return bool(verdict != ("ok",))
 
     def _scan(self, table: str, source: str) -> Iterator[Sequence[Any]]:
         """(number, *values) for every row that can be reached, on both sides of any damage."""

@@ -165,6 +165,15 @@ def test_a_damaged_page_loses_only_its_own_rows(path, notes):
     assert "on a damaged page" in warnings
 
 
+def test_rows_that_vanish_without_an_error_are_still_reported(path):
+    content = bytearray(path.read_bytes())
+    content[5 * PAGE + 4] = 1  # The page's count of rows.
+    path.write_bytes(content)
+    texts, warnings = read(path)
+    assert 300 < len(texts) < 400
+    assert "`history` is damaged" in warnings
+
+
 def test_an_import_of_a_damaged_file_stops(path, store):
     damage(path, 200)
     with refused("invalid_input"):
