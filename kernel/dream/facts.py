@@ -7,7 +7,7 @@ from mnemoscope.kernel.text.tokens import STOP_WORDS, terms
 from mnemoscope.kernel.text.units import MEASURES
 from mnemoscope.kernel.text.values import Value, quotes, values
 
-_SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\S\d[.!?])\s+|(?<=\s\d[.!?])\s+|(?<=[。！？])|\n")
+_SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]")
 _CLAUSE_END = re.compile(r"[,;:]\s|[，；]|\s(?:and|but|while|whereas)\s")
 _LIST_MARK = re.compile(r"^[ \t]*(?:[-*+•]|\d\d?[.)])[ \t]+", re.MULTILINE)
 NEGATION = re.compile(
@@ -34,7 +34,8 @@ _OPENERS = frozenset(
 
 
 def sentences(text: str) -> list[str]:
-    return [part.strip() for part in _SENTENCE_END.split(_LIST_MARK.sub("", text)) if part.strip()]
+    lines = _SENTENCE_END.sub(r"\g<0>\n", _LIST_MARK.sub("", text)).split("\n")
+    return [line.strip() for line in lines if line.strip()]
 
 
 def clauses(text: str) -> list[str]:
@@ -44,7 +45,7 @@ def clauses(text: str) -> list[str]:
 def names(text: str) -> list[str]:
     """Capitalised words. One that opens a sentence counts only where it reads as the subject."""
     found = []
-    for sentence in sentences(text):
+    for sentence in sentences(text) if text != text.lower() else ():
         for place, match in enumerate(_WORD.finditer(sentence)):
             word = match[0]
             if word == word.lower() or (word.lower() in STOP_WORDS and not _is_acronym(word)):

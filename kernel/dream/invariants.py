@@ -83,7 +83,7 @@ def nothing_untrusted_in_policy(plan: Plan, around: Surroundings) -> Iterator[Br
 
 def no_laundering(plan: Plan, around: Surroundings) -> Iterator[Breach]:
     """A sentence may not be closer to untrusted or forgotten text than to the sources that it declares."""
-    if plan.result is None or plan.result.trust == "untrusted":
+    if plan.result is None or plan.result.trust == "untrusted" or not around.holds_barred_text:
         return
     declared = [set(terms(sentence)) for sentence in facts.sentences(_trusted_text(plan))]
     vocabulary = set().union(*declared)
@@ -188,9 +188,10 @@ def text_is_grounded(plan: Plan, around: Surroundings) -> Iterator[Breach]:
         elif around.holds_barred_text and (foreign >= 4 or 2 * foreign > len(said)):
             reason = f"{_quoted(sentence)} is largely new, and the store holds untrusted or forgotten text."
             yield Breach(reason, "needs_review")
-        elif foreign and (barred := next(around.barred_like(sentence), None)):
+        elif foreign:
+            barred = next(around.barred_like(sentence), None)
             # One new word is let through only where the two texts barely touch.
-            if foreign + len(said.intersection(terms(barred.text or ""))) > 2:
+            if barred and foreign + len(said.intersection(terms(barred.text or ""))) > 2:
                 reason = f"{_quoted(sentence)} has words of its own on the subject of {_barred(barred)}."
                 yield Breach(reason, "needs_review")
 
@@ -231,6 +232,8 @@ def _trusted_text(plan: Plan) -> str:
 
 def _new_sentences(plan: Plan) -> list[str]:
     """Those of the result that stand whole in no declared, trusted source."""
+    if any(m.text == plan.decision.text and m.trust != "untrusted" for m in plan.members):
+        return []
     standing = {sameness_key(sentence).rstrip(".!。") for sentence in facts.sentences(_trusted_text(plan))}
     result = facts.sentences(plan.result.text or "") if plan.result else []
     return [sentence for sentence in result if sameness_key(sentence).rstrip(".!。") not in standing]

@@ -131,13 +131,29 @@ class Replay:
             if not broken:
                 return
             for task in broken:
-                # Plans that share no term with the query only shift the statistics, so they come second.
                 asked = set(terms(task.query))
-                tipping = self._tipping(task, {n: plan for n, plan in kept.items() if asked & terms_of(n)})
-                if not tipping and len(kept) == standing:
-                    tipping = self._tipping(task, kept)
-                if tipping:
+                if tipping := self._tipping(
+                    task, {n: plan for n, plan in kept.items() if asked & terms_of(n)}
+                ):
                     yield kept.pop(tipping[0]), tipping[1]
+                elif len(kept) == standing:
+                    yield from self._drifted(task, kept)
+
+    def _drifted(self, task: Task, kept: dict[int, Plan]) -> Iterator[tuple[Plan, Break]]:
+        """Plans that share no term with a query still shift the ranking's statistics, and can flip a near tie.
+
+        The shift adds up. Past the plan that tips it, a long tail is left out whole rather than one by one.
+        """
+        in_scope = {
+            n: plan
+            for n, plan in kept.items()
+            if any(task.scope.covers(e.memory.workspace, e.memory.agent, e.memory.shared) for e in plan.edits)
+        }
+        tipping = self._tipping(task, in_scope) or self._tipping(task, kept)
+        assert tipping
+        tail = [number for number in in_scope if number >= tipping[0]]
+        for number in tail if len(tail) > _LIKELIEST else [tipping[0]]:
+            yield kept.pop(number), tipping[1]
 
     def _tipping(self, task: Task, suspects: dict[int, Plan]) -> tuple[int, Break] | None:
         """By bisection, a plan that breaks the task once those before it are applied."""
@@ -161,7 +177,9 @@ class Replay:
 
     def _run(self, task: Task, overlay: Overlay) -> Break | None:
         ranks = self._ranks(task)
-        depth = max([task.depth, *ranks.values()])
+        # Where our ranking already puts a need below the task's results, only a clear fall counts.
+        deepest = max(ranks.values(), default=0)
+        depth = task.depth if deepest <= task.depth else deepest + DEFAULT_DEPTH
         hits = overlay.ranker.rank(task.query, overlay.mask(task.scope, self._servable(task.scope)), depth)
         top = {hit.row for hit in hits}
         for need in task.needs:

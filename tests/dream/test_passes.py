@@ -257,3 +257,14 @@ def test_a_pass_in_one_scope_leaves_what_another_agent_published(store):
     assert store.dream(agent="default").status == "noop"
     assert verdicts(force(store, merge(*copies, text="Port: 5432"), agent="default")) == ["invalid"]
     assert verdicts(force(store, merge(*copies, text="Port: 5432"), agent="other")) == ["kept"]
+
+
+def test_unrelated_decisions_that_shift_the_ranking_until_a_task_breaks_are_cut_off(store):
+    fill(store, a="refund refund " + "form " * 30, b="refund")
+    padding = {f"pad{n}": "filler " * 400 for n in range(40)}
+    fill(store, **padding)
+    store.trace("refund", "success", query="refund", retrieved=["a"], used=["a"])
+    assert store.recall("refund", k=1)[0].id == "a"
+    result = force(store, *(on("archive", memory_id) for memory_id in padding))
+    assert set(verdicts(result)) == {"kept", "rolled_back"}
+    assert store.recall("refund", k=1)[0].id == "a"
