@@ -26,6 +26,7 @@ _MOST_SOURCES_TRIED = 200
 _SAMPLED_DEPENDENTS = 500
 _LEAST_SAMPLE = 20
 _LASTING = 0.8
+_FEW_TASKS = 2
 _FIRST_USE_CONFIDENCE = 0.55
 
 
@@ -117,15 +118,16 @@ class _Search:
         if not (premises or memory.kind in POLICY_KINDS) or not (node := scales.nodes.at(memory.row)):
             return
         tasks = len(scales.usage.tasks(node)) if node.level >= DECISION else 0
-        if tasks > 1 or (tasks and self._trusts_first_uses()):
-            enough = max(min(tasks, 2), _LEAST_SHARE * tasks)
+        is_new = 0 < tasks <= _FEW_TASKS and self._trusts_first_uses()
+        if is_new or tasks > 1:
+            enough = 1 if is_new else max(2, _LEAST_SHARE * tasks)
             premises |= {n for n, together in scales.usage.partners(node).items() if len(together) >= enough}
         for premise in scales.nodes.each(sorted(premises)):
             if premise.state in ("forgotten", "erased") or not (finding := scales.weigh(node, premise)):
                 continue
             if finding.is_proposed:
                 yield finding
-            elif tasks == 1 and self._is_a_telling_first_use(node, premise):
+            elif is_new and self._is_a_telling_first_use(node, premise):
                 yield finding._replace(confidence=_FIRST_USE_CONFIDENCE, is_proposed=True)
 
     def _quoted(self, memory: Memory) -> set[int]:
@@ -143,8 +145,7 @@ class _Search:
 
     def _is_a_telling_first_use(self, node: Node, premise: Node) -> bool:
         counts = self._scales.usage.co_use(node, premise.number, self._scales.view.cut.write)
-        is_telling = counts.together == 1 and counts.is_rare and ranks_above(node, premise)
-        return is_telling and counts.confidence >= PROPOSAL / 4 and self._trusts_first_uses()
+        return counts.is_rare and ranks_above(node, premise) and counts.confidence >= PROPOSAL / 4
 
     def _trusts_first_uses(self) -> bool:
         """One task is enough only in a store where what a policy uses the first time, it goes on using."""

@@ -51,7 +51,8 @@ _WORDY = f"(?:{_any_of(units.NUMBER_WORDS)})"
 _CJK_NUMERAL = "".join(units.CJK_DIGITS) + "十百千万萬亿億"
 _CJK_UNIT = _any_of([*filter(is_unspaced, units.MEASURES), *units.COUNTERS])
 _GLUED_UNIT = _any_of(unit for unit in units.MEASURES if unit[0].isalpha() and not is_unspaced(unit))
-_DIGITS = r"(?:\d{1,3}(?:[,_'\u202f]\d{3})+(?!\d)|\d+)(?:\.\d+)?"
+_DIGITS = r"(?:\d{1,3}(?:[,_'\u202f]\d{3}){1,12}(?!\d)|\d{1,40})(?:\.\d{1,40})?"
+# Repeats are bounded where a match can fail after them, so that no text takes quadratic time.
 _VALUE = re.compile(
     rf"""
     (?<![a-z0-9_])(?:
@@ -61,20 +62,20 @@ _VALUE = re.compile(
     | (?P<time>\d\d?(?::[0-5]\d){{0,2}}\ ?[ap]\.?m\b | [012]?\d(?::[0-5]\d){{1,2}}(?!\d)
         | (?:[上下中]午|晚上|早上|凌晨|午[前後])?(?:\d\d?|[{_CJK_NUMERAL}]{{2,3}}|(?<=[午上晨前後])[{_CJK_NUMERAL}])
           [点點時](?!間)(?:半|\d\d?分?)?)z?
-    | (?P<size>{_DIGITS}(?:(?:\ ?px)?\ ?(?:[x×*乘]|-?by-?)\ ?{_DIGITS})+)(?:\ ?(?:px|pixels))?{_END}
-    | (?P<version>v\d+(?:\.\d+)*|\d+(?:\.\d+){{2,}})(?:-?(?:rc|alpha|beta)\.?\d*)?{_END}
+    | (?P<size>{_DIGITS}(?:(?:\ ?px)?\ ?(?:[x×*乘]|-?by-?)\ ?{_DIGITS}){{1,3}})(?:\ ?(?:px|pixels))?{_END}
+    | (?P<version>v\d+(?:\.\d+){{0,8}}|\d+(?:\.\d+){{2,8}})(?:-?(?:rc|alpha|beta)\.?\d*)?{_END}
     | (?:(?P<currency>[$€£¥₩₹]|(?:usd|eur|gbp|chf|jpy|cny|inr)(?=\ ?\d))\ ?)?
       (?P<number>(?:(?<![^\s(=:])[-−])?{_DIGITS})
       (?P<scale>k\b|\ (?:thousand|million|billion)\b|[万萬亿億만천]|[百千](?![米克]))?
       (?:(?=(?:{_GLUED_UNIT}|st|nd|rd|th){_END})|{_END})
-    | (?P<spelled>{_WORDY}(?:[ -](?:{_WORDY}|hundred|thousand|million))*)(?![a-z0-9_])
+    | (?P<spelled>{_WORDY}(?:[ -](?:{_WORDY}|hundred|thousand|million)){{0,12}})(?![a-z0-9_])
     | (?P<name>[a-z][a-z0-9+]{{1,15}}://[!#-&(-;=?-~]*[a-z0-9/]
         | (?<![/.~])(?:~|\.\.?|[a-z]:)?(?:[/\\][a-z0-9_.-]*[a-z0-9_])+
         | (?:\#|--)[a-z][a-z0-9_-]*
         | (?=[a-z0-9-]{{0,80}}(?:[0-9_]|[.@][a-z0-9])|[a-z-]{{1,80}}/[a-z/_-]{{1,80}}[.0-9][a-z0-9])
           [a-z0-9_]+(?:[-.@/+][a-z0-9_]+)*)
     )
-    | (?:百分之(?P<percent>[{_CJK_NUMERAL}]+|{_DIGITS}))
+    | (?:百分之(?P<percent>[{_CJK_NUMERAL}]{{1,16}}|{_DIGITS}))
     | (?P<numeral>(?!一[个個])[{_CJK_NUMERAL}]{{1,16}}?)(?={_CJK_UNIT})
     """,
     re.VERBOSE,
@@ -90,13 +91,12 @@ _SAID_OF_THE_PAST = re.compile(
 _NOT_NAMES = re.compile(r"(?:[a-z]\.)+[a-z]")
 # One character for one, so that positions in the copy are positions in the text.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("İ"): ord("i"), ord("￥"): ord("¥")}
-_LONGEST_NUMBER = 40
 _MOST_REPLACED_WORDS = 4
 
 
 def values(text: str) -> tuple[Value, ...]:
     """Numbers with their units, sizes, times, dates, versions, hosts, paths and identifiers, in order."""
-    return _remembered_values(text) if len(text) < 2_000 else _find_values(text)
+    return _remembered_values(text) if len(text) < 2_000 else _remembered_long_values(text)
 
 
 def quotes(text: str, value: Value) -> list[Span]:
@@ -110,7 +110,7 @@ def quotes(text: str, value: Value) -> list[Span]:
 def changed_values(old_text: str, new_text: str) -> list[Value]:
     """The old text's values that the new one dropped, or keeps only as history: "6432, not 5432"."""
     old = values(old_text)
-    has_new_value = any(value not in old for value in values(new_text))
+    has_new_value = not set(old).issuperset(values(new_text))
 
     def is_kept(value: Value) -> bool:
         return any(
@@ -183,6 +183,7 @@ def _find_values(text: str) -> tuple[Value, ...]:
 
 
 _remembered_values = lru_cache(maxsize=1 << 13)(_find_values)
+_remembered_long_values = lru_cache(maxsize=8)(_find_values)
 
 
 def _read(match: re.Match[str], text: str) -> Value | None:
@@ -252,7 +253,7 @@ def _quantity(match: re.Match[str], *, is_measured: bool) -> str:
         return _amount(numeral)
     digits = _digits(match["number"])
     # Without a measure, 3.10 may be a version, and 007 a code.
-    if len(digits) > _LONGEST_NUMBER or not (is_measured or match["scale"]):
+    if not (is_measured or match["scale"]):
         return digits
     return f"{(Decimal(digits) * units.SCALES.get((match['scale'] or '').strip(), 1)).normalize():f}"
 

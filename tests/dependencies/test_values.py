@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mnemoscope.kernel.dependencies.nodes import STATEMENT, level_of
 from mnemoscope.kernel.text.values import changed_values, quotes, replaced_words, values
 
 
@@ -93,3 +94,8 @@ def test_every_text_quotes_its_own_values(text):
         assert text[slice(*value.span)] == value.text
         assert value.span in quotes(text, value)
     assert changed_values(text, text) == []
+
+
+def test_endless_numbers_and_blank_lines_are_read():
+    assert [value.kind for value in values("1" * 5000 + " or 百分之" + "九" * 5000)][:1] == ["name"]
+    assert level_of("fact", "\n" * 20_000) == STATEMENT

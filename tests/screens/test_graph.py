@@ -188,7 +188,7 @@ async def test_a_refused_promotion_shows_its_shared_ancestors(store, store_path)
 @in_event_loop
 async def test_hostile_text_and_a_crowd_of_dependents(tmp_path):
     events = [
-        {"id": HOSTILE, "text": f"{HOSTILE} 1200 by 900"},
+        {"id": HOSTILE, "text": "[bold] \x1b[2J 1200 by 900"},
         procedure("p", f"{HOSTILE * 9} 1200x900"),
         *({"text": f"note {number}", "depends_on": [HOSTILE]} for number in range(40)),
     ]

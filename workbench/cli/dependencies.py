@@ -159,7 +159,7 @@ def _print_holds(found: Sequence["Hold"]) -> None:
     if not found:
         output.show("Nothing is held: no unreviewed memory seems to rest on a premise that has changed.")
         return
-    rows = [
+    rows: list[list[str | Text]] = [
         [
             Text(short_id(hold.dependent), "cyan"),
             Text(short_id(hold.premise), "cyan"),
