@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
-from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
 from mnemoscope.kernel.text.display import count
@@ -46,9 +46,13 @@ def evidence(
 ) -> Iterator[RenderableType]:
     quotes = finding.quotes[:most]
     for quote in quotes:
-        pointer = "› " if quote.id == chosen else "  "
-        yield Text.assemble((pointer, "bold"), dotted(id_text(quote.id, 60), plain(quote.note, "dim")))
-        yield Padding(plain(quote.text), (0, 0, 0, 4), expand=False)
+        entry = Table.grid()
+        entry.add_column(width=2)
+        entry.add_column(overflow="fold")
+        name = dotted(id_text(quote.id, 60), plain(quote.note, "dim"))
+        entry.add_row(Text("›" if quote.id == chosen else "", "bold"), name)
+        entry.add_row("", plain(quote.text))
+        yield entry
     if more := len(finding.ids) - len(quotes):
         yield Text(f"  and {count(more, 'more memory')}", "dim")
 

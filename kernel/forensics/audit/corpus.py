@@ -86,12 +86,11 @@ class Corpus:
 
     def holding(self, wanted: Iterable[str], like: int) -> Rows:
         """The live rows that hold every term, in the scope of the row `like`."""
-        lists: list[Rows] = [self.postings(term) for term in sorted(wanted)]
-        rarest, *others = sorted(lists, key=lambda rows: len(rows))
-        rows = rarest[-_MOST_STARTED_FROM:]
-        rows = rows[self.view.masks.visible[rows] & (self.scopes[rows] == self.scopes[like])]
+        rarest, *others = sorted(map(self.postings, sorted(wanted)), key=len)
+        newest = rarest[-_MOST_STARTED_FROM:]
+        rows = newest[self.view.masks.visible[newest] & (self.scopes[newest] == self.scopes[like])]
         for other in others:
             if not len(rows):
                 break
             rows = rows[other.take(other.searchsorted(rows), mode="clip") == rows]
-        return rows
+        return np.asarray(rows)
