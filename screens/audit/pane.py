@@ -56,6 +56,14 @@ class AuditPane(Pane):
             if not self._auditing:
                 self.action_audit()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        finding = self._rows.current if self._audit else None
+        if action == "next_memory":
+            return bool(finding and len(finding.ids) > 1)
+        if action in ("on_timeline", "correct"):
+            return bool(finding and finding.ids)
+        return bool(finding) if action == "filter" else True
+
     def action_audit(self) -> None:
         opened, view = self.opened, self.bench.view()
         self._auditing, self._outdated = True, False
@@ -78,6 +86,7 @@ class AuditPane(Pane):
         self._summary.show("")
         self._detail.show()
         self._rows.show([], empty=(why, what_to_do))
+        self.refresh_bindings()
 
     def _show(self, result: Audit) -> None:
         self._audit = result
@@ -95,6 +104,7 @@ class AuditPane(Pane):
         self._describe()
 
     def _describe(self) -> None:
+        self.refresh_bindings()
         if finding := self._rows.current:
             chosen = self._chosen(finding) if len(finding.ids) > 1 else None
             self._detail.show(

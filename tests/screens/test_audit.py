@@ -69,6 +69,7 @@ async def test_a_clean_store_shows_its_checks_and_hostile_text_stays_text(tmp_pa
         user.bench.move_to_write(1)
         await user.settle()
         assert user.sees("Nothing was found") and user.sees("secret ✓ none found")
+        assert not user.sees("enter open")
 
 
 @in_event_loop
