@@ -72,7 +72,7 @@ def pending(
     findings: dict[tuple[str, str], Finding] = {}
     total = int(np.count_nonzero(mask))
     for done, memory in enumerate(view.read(mask)):
-        if progress and not done % 200:
+        if progress and not done % 25:
             progress(done, total)
         for finding in (*(hold.finding for hold in guard.holds_on(memory)), *search.proposed_for(memory)):
             findings[finding.dependent.id, finding.premise.id] = finding

@@ -15,8 +15,9 @@ _LEVELS = {"decision": DECISION, "procedure": PROCEDURE, "skill": SKILL}
 
 # Most other systems call everything a fact, so the wording has to tell a runbook from what it rests on.
 _INSTRUCTION = re.compile(
-    r"""(?:^|[.:;,!)]\s{1,4}|\n\W{0,8})(?:to|when|whenever|before|if|always|never|first|then|please|don't|do\ not|use|run
-    |open|keep|allow|stop|wait|set(?!\ to)|make|connect|call|ask|pass|tunnel|ssh|verify|ensure|pick|choose|put)\s
+    r"""(?:^|[.:;,!)]\s{1,4}|\n\W{0,8})(?:to|when|whenever|before|if|always|never|first|then|please|don't|do\ not
+    |use|run|open|keep|allow|stop|wait|set(?!\ to)|make|connect|call|ask|pass
+    |tunnel|ssh|verify|ensure|pick|choose|put)\s
     |\b(?:runbook|playbook|checklist|procedure|how\ to)\b|[请請先]|步骤|手册|ください|세요""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence, Set
 from functools import lru_cache, reduce
 
-from mnemoscope.kernel.dependencies.nodes import PROCEDURE, STATEMENT, Node, Nodes, level_of
+from mnemoscope.kernel.dependencies.nodes import INSTRUCTION, PROCEDURE, STATEMENT, Node, Nodes, level_of
 from mnemoscope.kernel.recall.cuts import among
 from mnemoscope.kernel.recall.postings import text_keys
-from mnemoscope.kernel.text.tokens import terms
+from mnemoscope.kernel.text.tokens import STOP_WORDS, terms, words
 from mnemoscope.kernel.text.values import Span, Value, changed_values, quotes, replaced_words, values
 
 #: Confidences. A weak quote is enough to hold, and not enough to propose.
@@ -40,9 +40,18 @@ def withdrawn_values(old_text: str, new_text: str) -> list[Value]:
 def worth_weighing(kind: str, text: str, candidates: Sequence[tuple[int, str]]) -> list[int]:
     """Of the (number, text) that share a value with a text, those that a quick look cannot rule out."""
     if candidates and level_of(kind, text) == STATEMENT and not any(map(is_distinctive, values(text))):
-        own = set(text_keys(text))
-        candidates = [c for c in candidates if _overlap(set(text_keys(c[1])), own) >= _GLANCE]
+        own = _glance(text)
+        candidates = [c for c in candidates if _overlap(_glance(c[1]), own) >= _GLANCE]
     return [number for number, _ in candidates]
+
+
+def _glance(text: str) -> set[str]:
+    """Near enough to its terms, at a fraction of the cost of stemming."""
+    return (
+        {word[:4] for word in words(text) if word not in STOP_WORDS}
+        if text.isascii()
+        else {term[:4] for term in terms(text)}
+    )
 
 
 def is_distinctive(value: Value) -> bool:
@@ -87,7 +96,8 @@ class Quoting:
         """An instruction that uses a value rests on the statement of it, if it is clear which that is."""
         rivals = self._rivals(dependent, premise, value, until)
         if rivals is None:
-            return FAIR if topic >= _SAME_TOPIC else WEAK if topic else NOTHING
+            is_related = topic >= _NEAR_TOPIC or (topic and dependent.level > INSTRUCTION)
+            return FAIR if topic >= _SAME_TOPIC else WEAK if is_related else NOTHING
         shares = [
             _topic_share(r.wordings[0].text, dependent.text) for r in rivals if r.level <= premise.level
         ]

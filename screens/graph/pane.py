@@ -7,6 +7,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
+from textual.timer import Timer
 from textual.widget import Widget
 
 from mnemoscope.kernel.dependencies.inference import Pending, Proposal, pending
@@ -25,6 +26,7 @@ from mnemoscope.screens.widgets.text import HELD, dotted, line, spread
 
 _REVIEW_ACTIONS = {"settle", "defer", "edit", "undo", "search", "show_in_tree", "show_tree"}
 _TREE_ACTIONS = {"centre", "fold", "impact", "go_back", "go_to", "reopen", "show_queue"}
+_PAUSE_SECONDS = 1.5
 _TREE_TAB = " Tree "
 
 
@@ -99,6 +101,7 @@ class GraphPane(Pane):
         super().__init__(bench, jobs, name)
         self.tree_side, self.review = TreeSide(self), ReviewSide(self)
         self._tabs = _Tabs()
+        self._pause: Timer | None = None
         self._warnings: tuple[str, ...] = ()
         #: The proposal that the tree was last turned to.
         self._followed: Proposal | None = None
@@ -134,12 +137,15 @@ class GraphPane(Pane):
         elif changed & Changed.VIEW:
             tree.redraw()
         if changed & Changed.VIEW:
-            view = self.bench.view()
-            self.work_long(
-                "Weighing evidence",
-                lambda told: pending(self.opened, view, progress=told),
-                lambda found: self._weighed(found, view.cut.write),
-            )
+            if self._pause:
+                self._pause.stop()
+            if review.has_just_decided and not changed & (Changed.CUT | Changed.SCOPE):
+                # Weighing again would slow the next key, so it waits for a pause.
+                self.jobs.cancel(self, "load")
+                self._pause = self.set_timer(_PAUSE_SECONDS, self._weigh)
+            else:
+                self._weigh()
+            review.has_just_decided = False
 
     def back(self) -> None:
         self.review.search.field.value = ""
@@ -243,6 +249,14 @@ class GraphPane(Pane):
                 self.home().focus()
             self.refresh_bindings()
             self.on_review_side_moved()
+
+    def _weigh(self) -> None:
+        view = self.bench.view()
+        self.work_long(
+            "Weighing evidence",
+            lambda told: pending(self.opened, view, progress=told),
+            lambda found: self._weighed(found, view.cut.write),
+        )
 
     def _weighed(self, found: Pending, write: int) -> None:
         if not found.queue and self.review.queue.items is None and self.bench.selected is None:

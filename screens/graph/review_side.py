@@ -54,6 +54,8 @@ class ReviewSide(Vertical):
         self._card.can_focus = False
         #: What was last done, in a few words.
         self.news = ""
+        #: Set by a decision, whose effect on the queue is known without weighing the evidence again.
+        self.has_just_decided = False
         self._reviewer = ""
         self._steps: list[_Step] = []
         self._writes: deque[Callable[[], None]] = deque()
@@ -188,7 +190,7 @@ class ReviewSide(Vertical):
         pairs = [Pair(item.dependent, item.premise, item.fingerprint) for item in items]
 
         def written(reviewed: Reviewed) -> None:
-            step.run = reviewed.run
+            step.run, self.has_just_decided = reviewed.run, True
             if reviewed.retired and self._steps[-1:] == [step]:
                 self.news = f"{step}, retiring {len(reviewed.retired):,}"
             if reviewed.warnings:
@@ -212,6 +214,7 @@ class ReviewSide(Vertical):
         self.news = str(step)
 
     def _put_back(self, step: _Step) -> None:
+        self.has_just_decided = False
         keys = list(map(key_of, step.items))
         self.queue.settled.difference_update(keys)
         self.queue.restore(step.items)
