@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mnemoscope.kernel.events import REVISING_OPS, STATE_OPS
 from mnemoscope.kernel.forensics.bisect import out_of_reach
 from mnemoscope.kernel.forensics.causes import Cause
 from mnemoscope.kernel.forensics.finding import Related
@@ -162,6 +163,11 @@ def _not_reproduced(case: Investigation, suspects: Sequence[Memory]) -> tuple[st
     summary = (
         f"{names(suspects)} {verb} the wrong answer, but the replay does not give it, so nothing is blamed."
     )
+    if case.traced and not case.command:
+        return (
+            f"{names(suspects)} {verb} the wrong answer, but the trace shows other memories.",
+            f"Look at {_ELSEWHERE}.",
+        )
     if all(memory.trust == "untrusted" for memory in suspects):
         return (
             f"{summary} Recall leaves untrusted memories out.",
@@ -181,9 +187,18 @@ def _not_reproduced(case: Investigation, suspects: Sequence[Memory]) -> tuple[st
 
 def _not_explained(case: Investigation, holders: Sequence[Memory]) -> tuple[str, str]:
     found, view, step = case.found, case.view, f"Look at {_ELSEWHERE}."
+    if case.lead and (recalled := view.memories([case.lead])):
+        return f"{names(recalled)} carries the wrong answer, but no removal was judged to mend it.", step
     if gone := view.memories([row for row in found.carriers if not found.visible[row]][:3]):
-        earlier = "" if view.cut.understood else " If the answer is older than that change, give its time."
-        return f"{names(gone)} once held the wrong answer, but could no longer be recalled.", step + earlier
+        changes = view.log.numbers(memory=gone[0].id, ops=REVISING_OPS | STATE_OPS, until=view.cut.write)
+        earlier = (
+            f" If the answer is older than that change, ask again at @{changes[-1] - 1}." if changes else ""
+        )
+        right = " Recall returns the right answer." if holders and not case.outranked else ""
+        return (
+            f"{names(gone)} once held the wrong answer, but could no longer be recalled.{right}",
+            step + earlier,
+        )
     if holders:
         return (
             f"Recall returns the right answer, from {names(holders[:1])}. Memory does not explain this.",

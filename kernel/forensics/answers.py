@@ -123,6 +123,9 @@ class Answers:
         if text is None or self.expected is None:
             return False
         held, names = self._held(text, self._right), self.expected.graded(Grade.NAME) & self._right
+        if self.topic(text) < ON_TOPIC:
+            known = (self._asked, self.expected.wording, self.said.wording)
+            held = frozenset(m for m in held if not self._read(text).numbers_a_thing(m, *known))
         if held and (
             len(held) >= self._right_needed or (self._needs_only_names() and names and names <= held)
         ):

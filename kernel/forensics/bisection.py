@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from mnemoscope.kernel.forensics.search import Conclusion, Outcome, Probe, Purpose, Search
+from mnemoscope.kernel.forensics.search import Conclusion, Outcome, Probe, Probing, Purpose, Search
 from mnemoscope.kernel.recall.postings import Mask, Rows
 
 #: Judges the answer that the store gives without some rows.
@@ -49,7 +49,9 @@ class Bisection:
         self, lineup: Lineup, *, budget: int = UNLIMITED, rivals: int | None = None, explore: bool = True
     ) -> None:
         self.lineup = lineup
-        self._start = lambda: Search(lineup.size, budget=budget, rivals=rivals, explore=explore).run()
+        self._start: Callable[[], Probing[Conclusion]] = lambda: Search(
+            lineup.size, budget=budget, rivals=rivals, explore=explore
+        ).run()
         self._restart()
 
     def _restart(self) -> None:

@@ -65,24 +65,19 @@ class Candidates:
 
     def copies_of(self, lead: int, mask: Mask) -> list[int]:
         """The carriers that say what `lead` says, wherever they rank."""
-        original = self.replay.text(lead) or ""
-        rows = np.flatnonzero(self._wrong)
-        near, lengths = (
-            self._subject[rows] / max(self._subject[lead], 1e-6),
-            self.replay.view.masks.column("length"),
-        )
-        # A copy has the lead's words for the subject, or is the lead with some words left out.
-        possible = (
-            (near > 0.999) | ((near > 0.3) & (lengths[rows] <= lengths[lead] + 1)) | (not self._subject[lead])
-        )
-        rows = rows[mask[rows] & possible]
-        rows = sorted(rows[np.argsort(-self._subject[rows], kind="stable")[:_MOST_COPIES]].tolist())
-        texts = zip(rows, self.replay.texts(rows), strict=True)
-        answers = self.answers
-        copies = [
-            row for row, text in texts if text and answers.carries(text) and answers.repeats(text, original)
-        ]
-        return sorted({lead, *copies}) if mask[lead] else copies
+        answers, original = self.answers, self.replay.text(lead) or ""
+        rows, lengths = np.flatnonzero(self._wrong), self.replay.view.masks.column("length")
+        rows = rows[mask[rows]]
+        if subject := self._subject[lead]:
+            # A copy has the lead's words for the subject, or is the lead with some words left out.
+            near = self._subject[rows] / subject
+            rows = rows[(near > 0.999) | ((near > 0.3) & (lengths[rows] <= lengths[lead] + 1))]
+        likely = rows[np.argsort(-self._subject[rows], kind="stable")[:_MOST_COPIES]].tolist()
+        texts = zip(likely, self.replay.texts(likely), strict=True)
+        copies = {
+            row for row, text in texts if text and answers.repeats(text, original) and answers.carries(text)
+        }
+        return sorted(copies | {lead} if mask[lead] else copies)
 
     def speaks_to(self, row: int, lead: int) -> bool:
         """Whether a row carries the wrong answer as an answer to this question."""

@@ -72,9 +72,7 @@ class Causes:
         memory, number = max(removals, key=lambda pair: (found.topic(pair[0].row), pair[1]))
         if self._survives(memory, number):
             return None
-        return Cause(
-            verdict="lost", other=Related(role="lost", memory=memory), writes=(number,), not_before=number
-        )
+        return Cause(verdict="lost", other=Related(role="lost", memory=memory), writes=(number,))
 
     def resurrected(self, culprit: Memory) -> Cause | None:
         if self._view.scope.bound or culprit.text is None:
@@ -187,12 +185,11 @@ class Causes:
             return None
         if not view.masks.current[memory.row]:
             later = (m for m in view.revisions(memory.id) if m.revision > memory.revision)
-            successor = next(later, None)
+            if (successor := next(later, None)) is None:
+                return None
             # An edit that kept the answer did not lose it; a later write to that revision may have.
-            kept = successor and (
-                successor.text == memory.text or self._answers.holds_expected(successor.text)
-            )
-            return successor and (self._removal(successor) if kept else successor.write)
+            kept = successor.text == memory.text or self._answers.holds_expected(successor.text)
+            return self._removal(successor) if kept else successor.write
         if memory.state == "retired":
             number: int | None = view.db.value(_RETIRED_BY, (memory.id, view.cut.write))
             return number
@@ -252,11 +249,11 @@ class Causes:
     def _changed_the_answer(self, premise_id: str) -> bool:
         """Rules out a coincidence: the premise once had the wrong answer, and has the expected one instead."""
         answers = self._answers
-        *earlier, now = [m for m in self._view.revisions(premise_id) if "not_yet_valid" not in m.flags] or [
-            None
-        ]
-        if now is None or now.state == "retired":
-            return now is not None
-        if not any(answers.carries(memory.text) for memory in earlier if memory) or answers.carries(now.text):
+        if not (known := [m for m in self._view.revisions(premise_id) if "not_yet_valid" not in m.flags]):
+            return False
+        *earlier, now = known
+        if now.state == "retired":
+            return any(answers.carries(memory.text) for memory in known)
+        if not any(answers.carries(memory.text) for memory in earlier) or answers.carries(now.text):
             return False
         return answers.expected is None or answers.holds_expected(now.text) or answers.topic(now.text) > 0

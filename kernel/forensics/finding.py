@@ -114,7 +114,7 @@ class Finding:
         if self.confirmed:
             return "confirmed by " + ("the command" if self.basis == "command" else "a fresh recall")
         if self.wrong_answer_gone:
-            return "wrong answer gone, right one not confirmed"
+            return "unconfirmed; wrong answer gone"
         return "not confirmed" if self.culprits else "no memory is blamed"
 
 

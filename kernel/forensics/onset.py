@@ -8,7 +8,6 @@ from mnemoscope.kernel.forensics.finding import Turn
 from mnemoscope.kernel.forensics.replay import Replay
 from mnemoscope.kernel.ledger.history import History
 from mnemoscope.kernel.ledger.view import View
-from mnemoscope.kernel.recall.postings import Mask
 
 _CHANGES = OPS - RECORD_OPS
 #: Of many copies, the earliest and the latest decide when the answer turns.
@@ -16,8 +15,8 @@ _EDGE = 12
 
 
 class Onset:
-    def __init__(self, history: History, replay: Replay, is_bad: Callable[[list[int], Mask], bool]) -> None:
-        """`is_bad` is given what a cut recalls, and the mask that it recalled from."""
+    def __init__(self, history: History, replay: Replay, is_bad: Callable[[list[int], View], bool]) -> None:
+        """`is_bad` is given what a cut recalls, and its view."""
         self._history = history
         self._replay = replay
         self._is_bad = is_bad
@@ -66,5 +65,5 @@ class Onset:
         if write not in self._judged:
             then = self._history.view(self._history.cut_after(write), self._replay.view.scope)
             mask = self._replay.mask_at(then)
-            self._judged[write] = self._is_bad(self._replay.rank(mask, self._replay.k), mask)
+            self._judged[write] = self._is_bad(self._replay.rank(mask, self._replay.k), then)
         return self._judged[write]

@@ -13,7 +13,6 @@ from mnemoscope.kernel.forensics.onset import Onset
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Memory, Write
-from mnemoscope.kernel.recall.postings import Mask
 
 _LISTED = 20
 #: Of thousands of copies, this many distinct ones are each asked where they came from.
@@ -99,7 +98,7 @@ class _Conclusion:
     def _cause(self) -> Cause:
         case, causes = self.case, Causes(self.found, self.today)
         if case.leaked and case.trace:
-            return Cause(verdict="scope_leak", writes=(case.trace.number,), not_before=case.trace.number)
+            return Cause(verdict="scope_leak", writes=(case.trace.number,))
         if cause := causes.lost(carrier_recalled=case.lead is not None):
             return cause
         wrong = [
@@ -156,19 +155,19 @@ class _Conclusion:
 
     def _turns(self, cause: Cause) -> list[Turn]:
         case, found = self.case, self.found
-        if cause.verdict in ("scope_leak", "lost"):
-            return [Turn(write=w.number, at=w.at, bad=True) for w in self.view.log.read(cause.writes)]
-        rows = [memory.row for memory in self.culprits]
-        if not rows:
-            return []
-        if case.judge(()) == "good":
-            # Our ranking never shows this fault, so it can only be dated by the culprit's own write.
-            first = self.culprits[0]
-            return [Turn(write=first.write, at=first.written_at, bad=True)]
+        rows, is_lost = [memory.row for memory in self.culprits], cause.verdict == "lost"
+        if case.leaked or not rows or case.judge(()) == "good":
+            # No ranking of ours shows this fault, so it can only be dated by the write behind it.
+            behind = cause.writes if case.leaked or is_lost else [m.write for m in self.culprits[:1]]
+            return [Turn(write=w.number, at=w.at, bad=True) for w in self.view.log.read(behind)]
+        own = {row for memory in self.culprits[:_LISTED] for row in self.view.rows_of(memory.id)}
 
-        def is_bad(top: list[int], mask: Mask) -> bool:
+        def is_bad(top: list[int], then: View) -> bool:
+            if is_lost:
+                return then.cut.write >= cause.writes[0] or any(map(case.is_wrong, own.intersection(top)))
             if not case.outranked:
                 return any(map(case.is_wrong, top))
+            mask = self.replay.mask_at(then)
             stored = any(row < len(mask) and mask[row] for row in found.holders)
             return stored and not any(map(found.holds_expected, top))
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from mnemoscope.kernel.forensics import lexicon
-from mnemoscope.kernel.text.tokens import fold, is_unspaced, word_terms, words
+from mnemoscope.kernel.text.tokens import fold, is_unspaced, terms, word_terms, words
 from mnemoscope.kernel.text.units import MEASURES
 from mnemoscope.kernel.text.values import Value, quotes, values
 
@@ -18,6 +18,7 @@ _CASED_WORD = re.compile(r"[A-Za-zÀ-ɏͰ-ԯ]+")
 _NEIGHBOURS = re.compile(rf"\b({_CASED_WORD.pattern})(?=([ -])({_CASED_WORD.pattern}))")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\s\"'“«¿¡(*-]*$")
 _RATE = re.compile(r"\s*(?:per|an?|/|pro|par|por)\s*(second|minute|hour|day|week|month|year)\b", re.I)
+_NUMBERED_THINGS = frozenset(terms("room floor ticket issue step form item order locker desk page"))
 _CAPITALISED_PRONOUNS = ("i", "sie", "ihr")
 _SCRIPT_RUN = re.compile("(?P<katakana>[\u30a1-\u30ff]+)|(?P<hangul>[\uac00-\ud7a3]+)|[^ \u30a1-\u30ff]+")
 
@@ -49,6 +50,13 @@ class Wording:
             if found.number == mark.number and _units_agree(mark.unit, found.unit, unit_implied):
                 return True
         return mark.unit is not None and bool(quotes(self.text, mark))
+
+    def numbers_a_thing(self, mark: Mark, *subjects: "Wording") -> bool:
+        """Whether it has a number only as in "room 16", of something that the other texts do not mention."""
+        labels = [v.label for v in values(self.text) if isinstance(mark, Value) and v.number == mark.number]
+        return bool(labels) and all(
+            label in _NUMBERED_THINGS and not any(text.holds(label) for text in subjects) for label in labels
+        )
 
     def share_of(self, marks: Iterable[Mark]) -> float:
         held = [self.holds(mark) for mark in marks]

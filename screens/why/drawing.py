@@ -34,7 +34,7 @@ _OUTCOMES = {
     "skip": Text("– skip", "yellow"),
 }
 _SIGNS = {"wrong": BAD, "right": GOOD, None: Text(" ")}
-_PURPOSES = {"reproduce": "reproduce", "confirm": "confirm", "alternative": "another way?"}
+_PURPOSES = {"reproduce": "reproduce", "confirm": "once more", "alternative": "another way?"}
 _LISTED = 6
 
 
@@ -73,7 +73,9 @@ def ranking_lines(frame: Frame, width: int, height: int) -> list[Text]:
     lines = [Text.assemble("   ", *(fit(title, column + 1) for title in titles))]
     pairs = list(zip_longest(frame.ranking, frame.ranking_without if left_out else ()))
     for rank, pair in enumerate(pairs[: height - 1], 1):
-        row = Text.assemble(f"{rank:>2} ", _ranked(pair[0], column), " ", _ranked(pair[1], column))
+        is_empty = rank == 1 and left_out and pair[1] is None
+        after = Text("nothing", "not bold italic") if is_empty else _ranked(pair[1], column)
+        row = Text.assemble(f"{rank:>2} ", _ranked(pair[0], column), " ", after)
         # What falls below the cut-off never reaches the agent.
         row.stylize("dim" if rank > frame.k else "bold")
         lines.append(row)
@@ -83,8 +85,8 @@ def ranking_lines(frame: Frame, width: int, height: int) -> list[Text]:
 def _ranked(ranked: Ranked | None, width: int) -> Text:
     if ranked is None:
         return fit(Text(), width)
-    name = [id_text(ranked.memory.id, 12), " "] if width > 26 else []
-    return fit(Text.assemble(_SIGNS[ranked.answer], " ", *name, memory_text(ranked.memory)), width)
+    name = id_text(ranked.memory.id, 12) + " " if width > 26 else ""
+    return fit(Text.assemble(_SIGNS[ranked.answer], " ", name, memory_text(ranked.memory)), width)
 
 
 def headline(frame: Frame) -> list[RenderableType]:
@@ -128,11 +130,15 @@ def details(finding: Finding, memory: Memory | None) -> list[RenderableType]:
         finding.first_bad_write and f"{spoken(finding.first_bad_at)} · write {finding.first_bad_write:,}"
     )
     removals = finding.events[:_LISTED] if finding.verdict == "lost" else ()
-    origin = memory and dotted(
-        memory.author and f"by {memory.author}",
-        memory.source and f"from {memory.source}",
-        f"trust {memory.trust}",
-        spoken(memory.written_at),
+    origin = (
+        None
+        if memory is None
+        else dotted(
+            memory.author and f"by {memory.author}",
+            memory.source and f"from {memory.source}",
+            f"trust {memory.trust}",
+            spoken(memory.written_at),
+        )
     )
     pairs: list[tuple[str, RenderableType | None]] = [
         ("written", origin),

@@ -142,6 +142,15 @@ def test_nothing_is_blamed_if_the_command_sees_no_fault(cli, tmp_path):
     assert (finding["verdict"], finding["culprits"], finding["confirmed"]) == ("not_reproduced", [], False)
 
 
+def test_nothing_is_blamed_if_no_removal_satisfies_the_command(cli, tmp_path):
+    path = log_of(tmp_path, [GOLD, FALSE], background=0)
+    finding = cli.json(
+        "why", path, "--asked", QUERY, "--said", "5433", "--expected", "6432", "--run", "false"
+    )
+    assert (finding["verdict"], finding["culprits"]) == ("not_explained", [])
+    assert "no removal" in finding["summary"]
+
+
 def test_repeats_outvote_a_flaky_command(cli, tmp_path):
     runs = shlex.quote(str(tmp_path / "runs"))
     flaky = f"echo >> {runs}; [ $(($(wc -l < {runs}) % 4)) = 1 ] && exit 0; {RIGHT_AND_NOT_WRONG}"

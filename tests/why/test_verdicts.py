@@ -231,6 +231,18 @@ def test_history_goes_bad_good_and_bad_again(tmp_path):
     assert (iso(finding.first_bad_at), iso(finding.bad_since)) == (day(2), day(34))
 
 
+def test_a_memory_that_was_mended_and_then_overwritten_went_bad_twice(tmp_path):
+    edits = [op("correct", "wrong", text=text) for text in (RIGHT["text"], WRONG["text"])]
+    finding = why(tmp_path, [WRONG, *edits], *QUESTION)
+    assert (finding.verdict, iso(finding.first_bad_at), iso(finding.bad_since)) == ("lost", day(1), day(3))
+
+
+def test_a_room_number_is_not_the_expected_answer(tmp_path):
+    events = [{"a": "The pool is beside room 16.", "b": "Worker pool sizes are reviewed yearly."}]
+    finding = why(tmp_path, events, "What is the worker pool size?", "I don't know.", "16", background=0)
+    assert (finding.verdict, finding.culprits) == ("never_stored", ())
+
+
 def test_the_first_bad_write_need_not_be_the_culprits(tmp_path):
     events = [
         {"shield": "Cache lifetime: 5 minutes."},

@@ -52,7 +52,7 @@ def print_finding(finding: "Finding", session: Session, saved: Path | None = Non
     first_bad = (
         finding.first_bad_write and f"{spoken(finding.first_bad_at)}, write @{finding.first_bad_write}"
     )
-    facts = [
+    facts: list[tuple[str, str | Text | None]] = [
         ("Copies", "; ".join(f"{len(f.ids)}, first {short_id(f.first)}" for f in finding.families[:_SHOWN])),
         ("Without", _ranking(finding.recalled_without) if finding.culprits else None),
         ("First bad", first_bad or None),
@@ -63,7 +63,7 @@ def print_finding(finding: "Finding", session: Session, saved: Path | None = Non
             ("Hold", f"{short_id(h.dependent)}: {h.reason} (Not applied here.)")
             for h in finding.holds[:_SHOWN]
         ),
-        ("Saved", saved and f"{saved}. For the postmortem: mnemoscope report {quote(str(saved))}"),
+        ("Saved", f"{saved}. For the postmortem: mnemoscope report {quote(str(saved))}" if saved else None),
         ("Next", plain(finding.next_step, "bold")),
     ]
     show("", fields(facts))
@@ -73,9 +73,9 @@ def print_bisected(result: "Bisected") -> None:
     from mnemoscope.kernel.forensics.finding import BASES
 
     status = "ambiguous" if result.ambiguous else result.status.replace("_", " ")
-    proof = [("confirmed by a fresh probe", "green"), " · "] if result.confirmed else []
+    proof = Text.assemble(("confirmed by a fresh probe", "green"), " · ") if result.confirmed else ""
     how = f"{count(result.probes, 'probe')} · basis: {BASES[result.basis]}"
-    show(Text.assemble((status.upper(), "bold"), " · ", *proof, how), plain(result.summary))
+    show(Text.assemble((status.upper(), "bold"), " · ", proof, how), plain(result.summary))
     _print_memories("Culprit", result.culprits)
     facts = [
         *(("Either" if not n else "or", _some(ids)) for n, ids in enumerate(result.alternatives)),

@@ -102,7 +102,7 @@ class Postmortem:
             f"{write['op']} {write['id'] or write['detail'].get('task', '')}",
             write["author"] and f"by {write['author']}",
             write["run"] and f"in run {write['run']}",
-            write["reason"] and not self._redact and f"({write['reason']})",
+            f"({write['reason']})" if write["reason"] and not self._redact else None,
         )
         return " ".join(filter(None, parts))
 
