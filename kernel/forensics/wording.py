@@ -41,11 +41,12 @@ class Wording:
         self._stems = frozenset(_stem(word) for word in words(text) if not is_unspaced(word))
 
     def holds(self, mark: Mark, *, unit_implied: bool = False) -> bool:
-        """With `unit_implied`, a bare 25 passes for 25 MB."""
+        """With `unit_implied`, a bare 25 passes for 25 MB, unless the text gives some other number of MB."""
         if isinstance(mark, str):
             if is_unspaced(mark):
                 return mark in self.folded
             return mark in self.marks if mark[0].isupper() else mark in self._stems
+        unit_implied &= all(found.unit != mark.unit for found in values(self.text))
         for found in values(self.text):
             if found.number == mark.number and _units_agree(mark.unit, found.unit, unit_implied):
                 return True

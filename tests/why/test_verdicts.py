@@ -237,6 +237,11 @@ def test_a_memory_that_was_mended_and_then_overwritten_went_bad_twice(tmp_path):
     assert (finding.verdict, iso(finding.first_bad_at), iso(finding.bad_since)) == ("lost", day(1), day(3))
 
 
+def test_a_serial_number_is_not_the_expected_value(tmp_path):
+    finding = why(tmp_path, [{"wrong": "The cache lifetime is 90 minutes (note 5)."}], *QUESTION)
+    assert (ids(finding.culprits), finding.confirmed) == ({"wrong"}, False)
+
+
 def test_a_room_number_is_not_the_expected_answer(tmp_path):
     events = [{"a": "The pool is beside room 16.", "b": "Worker pool sizes are reviewed yearly."}]
     finding = why(tmp_path, events, "What is the worker pool size?", "I don't know.", "16", background=0)
