@@ -64,7 +64,16 @@ def _events(capture: Capture) -> Iterator[Event]:
     else:
         from mnemoscope.kernel.formats import registry  # Only an import pays for loading the readers.
 
-        yield from registry.read(capture).events
+        reading = registry.read(capture)
+        yield from reading.events if reading.profile.history == "full" else _undated_last(reading.events)
+
+
+def _undated_last(events: Iterable[Event]) -> list[Event]:
+    """An undated memory is written now. Coming first, it would drag every dated one after it to now."""
+    every = list(events)
+    undated = {event.id for event in every} - {event.id for event in every if event.at or event.not_after}
+    undated -= {None, *(premise for event in every for premise in event.depends_on or ())}
+    return sorted(every, key=lambda event: event.id in undated)
 
 
 def import_events(

@@ -22,7 +22,7 @@ def genesis(meta: Mapping[str, str]) -> bytes:
     return blake3(orjson.dumps(dict(meta), option=_CANONICAL)).digest()
 
 
-def commitment(salt: bytes, content: Sequence[str | None]) -> str:
+def commitment(salt: bytes | bytearray, content: Sequence[str | None]) -> str:
     return blake3(salt + orjson.dumps(content)).hexdigest()
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from mnemoscope.kernel.ledger import receipts
 from mnemoscope.kernel.ledger.keys import SigningKey
@@ -12,9 +13,9 @@ from mnemoscope.kernel.recall.database import Database
 _CACHED_LABELS = 10_000
 
 
-def _salts() -> Iterator[bytes]:
+def _salts() -> Iterator[bytearray]:
     while True:
-        pool = os.urandom(receipts.SALT_BYTES * 64)
+        pool = bytearray(os.urandom(receipts.SALT_BYTES * 64))
         yield from (pool[at : at + receipts.SALT_BYTES] for at in range(0, len(pool), receipts.SALT_BYTES))
 
 
@@ -54,7 +55,9 @@ class Recorder:
         salt = next(self._salts) if self._key and content.count(None) < len(content) else None
         number = self.write if table is WRITES else None
         values = (number, *structure, *content, salt) if content else (number, *structure)
-        row = self._execute(table.insert, values).lastrowid or 0
+        # sqlite3 takes five times as long to bind None or bytes as a number, text or bytearray.
+        given = tuple([value is not None for value in values])
+        row = self._execute(table.insert(given), [*compress(values, given)]).lastrowid or 0
         if self._key:
             self._entries.append([table.name, row, structure, salt and receipts.commitment(salt, content)])
         return row
@@ -87,6 +90,11 @@ class Recorder:
             return
         body = receipts.body(self.write, self._head, self._entries, self._key.public if signed else None)
         self._head = receipts.digest(body)
-        signature = self._key.sign(receipts.SIGNATURE_CONTEXT + self._head) if signed else None
-        self._execute("INSERT INTO receipts VALUES (?, ?, ?, ?)", (self.write, body, self._head, signature))
+        self._execute(
+            "INSERT INTO receipts (write, body, hash) VALUES (?, ?, ?)",
+            (self.write, body, bytearray(self._head)),
+        )
+        if signed:
+            signature = self._key.sign(receipts.SIGNATURE_CONTEXT + self._head)
+            self._execute("UPDATE receipts SET signature = ? WHERE write = ?", (signature, self.write))
         self._entries = []

@@ -4,7 +4,8 @@ import secrets
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from mnemoscope.kernel.errors import MnemoscopeError
@@ -33,9 +34,15 @@ class Table:
         return ("row", *self.structure, *self.content, *(("salt",) if self.content else ()))
 
     @cached_property
-    def insert(self) -> str:
-        names = ", ".join(f'"{column}"' for column in self.columns)
-        return f"INSERT INTO {self.name} ({names}) VALUES ({', '.join('?' * len(self.columns))})"
+    def insert(self) -> Callable[[tuple[bool, ...]], str]:
+        """Which columns are given, to the statement that inserts just those."""
+
+        @cache
+        def statement(given: tuple[bool, ...]) -> str:
+            names = [f'"{column}"' for column in compress(self.columns, given)]
+            return f"INSERT INTO {self.name} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+
+        return statement
 
 
 def _numbers(*names: str) -> dict[str, type]:

@@ -18,6 +18,7 @@ MARKS = ("active", "archived", "forgotten", "erased", "retired", "lifted", "quar
 MARK = {name: code for code, name in enumerate(MARKS)}
 MARK_COLUMNS = np.dtype([(name, "<i8") for name in ("row", "write", "memory", "since", "target", "mark")])
 
+_ROW_BYTES = segments.COLUMNS.itemsize
 _CACHED_POSTINGS = 4_000_000
 _TERM = """
     SELECT s.first, p.packed FROM segments s
@@ -52,7 +53,7 @@ class Index:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        capacity = segments.sealed_count(db) + 4096
+        capacity = min(segments.sealed_count(db), segments.row_count(db)) + 4096
         self._columns = {
             name: GrowingArray(segments.COLUMNS[name], capacity) for name in segments.COLUMN_NAMES
         }
@@ -95,16 +96,15 @@ class Index:
         """Load what has been written since the last call."""
         db = self._db
         with db.snapshot():
-            sealed, rows = segments.sealed_count(db), segments.row_count(db)
-            while segment := db.one(_NEXT_SEGMENT, (self.size,)):
+            rows = segments.row_count(db)
+            sealed = min(segments.sealed_count(db), rows)
+            while self.size < rows and (segment := db.one(_NEXT_SEGMENT, (self.size,))):
                 first, size, blob = segment
-                if (
-                    first > self.size
-                    or not isinstance(blob, bytes)
-                    or len(blob) != size * segments.COLUMNS.itemsize
-                ):
-                    raise _damaged()
-                self._append(segments.unpack_columns(blob), skip=self.size - first)
+                if isinstance(blob, bytes) and first <= self.size and len(blob) == size * _ROW_BYTES:
+                    self._append(segments.unpack_columns(blob), skip=self.size - first)
+                else:
+                    # Damaged or missing. The ledger holds the same facts, so the store still opens and exports.
+                    self._append(segments.analyze(db, self.size, self.size + segments.SEGMENT_SIZES[-1])[0])
             if sealed != self._tail[0]:
                 self._tail = (sealed, segments.analyze(db, sealed, max(sealed, self.size))[1])
             if rows > self.size:

@@ -131,3 +131,23 @@ def test_a_reader_notices_that_the_file_was_swapped(closed_store, tmp_path):
         (tmp_path / "other.db").replace(closed_store)
         assert [m.id for m in reader.recall("something port")] == ["else"]
         assert not reader.recall("port")
+
+
+@pytest.mark.parametrize(
+    "damage", ["UPDATE segments SET columns = x'00'", "DELETE FROM segments WHERE first = 0"]
+)
+def test_a_store_with_a_damaged_index_still_exports_whole(closed_store, tmp_path, damage):
+    with Store.open(closed_store, write=True) as store:
+        store.import_from(write_log(tmp_path / "log", [{"text": f"note {n}"} for n in range(600)]))
+        before = list(store.export()), store.hash()
+    with closing(sqlite3.connect(closed_store)) as connection, connection:
+        connection.execute(damage)
+    with Store.open(closed_store) as store:
+        assert (list(store.export()), store.hash()) == before
+        assert store.verify().ok is False
+
+
+def test_importing_undated_rows_keeps_the_dates_of_the_others(store, tmp_path):
+    (tmp_path / "notes.csv").write_text("id,text,created_at\na,Undated.,\nb,Dated.,2025-03-01T10:00:00Z\n")
+    store.import_from(tmp_path / "notes.csv")
+    assert [(m.id, m.written_at.year == 2025) for m in store.list()] == [("b", True), ("a", False)]

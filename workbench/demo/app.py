@@ -100,15 +100,19 @@ class Demo(Workbench):
     async def _show(self, title: str, step: Step, rest: Iterator[tuple[str, Step]]) -> None:
         if not (bench := self.bench):
             return
-        bench.take_in_writes()
+        # The edit by hand adds no write, but the receipts must be verified again after it.
+        if bench.last_write != bench.opened.history.log.last() or step.pane == "receipts":
+            bench.take_in_writes()
         bench.move(step.known_at)
         if step.memory:
             bench.point_out(step.memory)
         pane = await self.show_pane(step.pane)
         if pane and step.action:
             await self._until_idle()
-            if step.action == "ask":
-                pane.investigate(incident.ASKED, incident.SAID, incident.EXPECTED, run=False)  # type: ignore[attr-defined]
+            from mnemoscope.screens.why.pane import WhyPane  # Panes load on first use.
+
+            if isinstance(pane, WhyPane) and step.action == "ask":
+                pane.investigate(incident.ASKED, incident.SAID, incident.EXPECTED, run=False)
             else:
                 await pane.run_action(step.action)
         label = {None: Text(), True: Text("PROOF ✓ ", "bold green"), False: Text("PROOF ✗ ", "bold red")}[

@@ -59,7 +59,8 @@ def believed(store: "Store", stage: Stage) -> Script:
 
 def caused(store: "Store", stage: Stage) -> Script:
     yield Step(
-        "We have no record id, only what was asked and what was said. Bisect takes memories away until the answer turns.",
+        "We have no record id, only what was asked and what was said. "
+        "Bisect takes memories away until the answer turns.",
         "why",
         known_at=stage.incident,
         action="ask",
@@ -70,7 +71,8 @@ def caused(store: "Store", stage: Stage) -> Script:
     culprits = [memory.id for memory in finding.culprits]
     among = count(store.info(known_at=stage.incident).counts["active"], "memory")
     yield Step(
-        f"Of {among}, {' and '.join(culprits) or 'none'} did it ({count(finding.probes, 'probe')}, {milliseconds:.0f} ms). "
+        f"Of {among}, {' and '.join(culprits) or 'none'} did it "
+        f"({count(finding.probes, 'probe')}, {milliseconds:.0f} ms). "
         f"Without it, a fresh recall {'gives' if finding.confirmed else 'does NOT give'} {incident.EXPECTED}.",
         "why",
         known_at=stage.incident,
@@ -101,7 +103,7 @@ def caught(store: "Store", stage: Stage) -> Script:
     ).retired
     held, after = sorted({hold.dependent for hold in store.holds()}), served()
     yield Step(
-        f"Links retired {len(retired)}; the guard held {' and '.join(held) or 'nothing'} for review. "
+        f"With {len(retired)} declared links, {' and '.join(held) or 'nothing'} are held for review. "
         f"Recall served {len(before)} of them before, and {len(after)} now.",
         "graph",
         "preview-size",
@@ -185,7 +187,8 @@ def found(store: "Store", stage: Stage) -> Script:
     first = problems[0] if problems else None
     after = f"receipt {first.receipt} fails, at {first.id}" if first else "NOTHING fails"
     yield Step(
-        f"Before the edit, {count(sound.receipts, 'receipt')} {'verified' if sound.ok else 'did NOT verify'}. After it, {after}.",
+        f"Before the edit, {count(sound.receipts, 'receipt')} {'verified' if sound.ok else 'did NOT verify'}. "
+        f"After it, {after}.",
         "receipts",
         action="next_break",
         proved=bool(sound.ok and first and first.id == "chat-4417"),
