@@ -7,11 +7,13 @@ import random
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.harness import TABLE_HEAD, Figure, keep_out_of_the_users_folders
 from mnemoscope.kernel import Event, Store
 from mnemoscope.kernel.api.base import internals
 
@@ -75,27 +77,37 @@ def by_leaving_one_out(store: Store, query: str) -> set[str]:
     return {memory.id for memory in view.read(blamed)}
 
 
-def main() -> None:
-    methods: dict[str, Method] = {"bisect": by_bisect, "why": by_why, "leave one out": by_leaving_one_out}
-    print(f"{MEMORIES:,} synthetic memories, {len(SEEDS)} seeds, a freshly opened store each time, CPU time")
-    print(
-        f"{'copies':>6}  {'method':<14}{'median ms':>10}{'max ms':>9}{'precision':>11}{'recall':>8}{'exact':>7}"
-    )
-    for copies in (1, 20):
+def figures() -> Iterator[Figure]:
+    """CPU time, the median of the seeds, on a freshly opened store each time."""
+    for copies, name in ((1, "one false memory"), (20, "twenty copies")):
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, f"{seed}.db") for seed in SEEDS]
             tasks = [(path, *seeded(path, seed, copies)) for seed, path in zip(SEEDS, paths, strict=True)]
-            for name, method in methods.items():
-                # The first run loads the code, and is not counted.
-                runs = [_timed(method, *task) for task in (tasks[0], *tasks)][1:]
-                times = [milliseconds for milliseconds, _, _ in runs]
-                right = sum(len(found & planted) for _, found, planted in runs)
-                blamed = sum(len(found) for _, found, _ in runs)
-                exact = sum(found == planted for _, found, planted in runs)
-                print(
-                    f"{copies:>6}  {name:<14}{statistics.median(times):>10.1f}{max(times):>9.1f}"
-                    f"{f'{right / blamed:.2f}' if blamed else 'n/a':>11}{right / (copies * len(runs)):>8.2f}{exact:>7}"
-                )
+            bisect, why, baseline = (
+                _summary(method, tasks) for method in (by_bisect, by_why, by_leaving_one_out)
+            )
+        met = bisect.exact == len(SEEDS) and (copies > 1 or bisect.milliseconds <= 50)
+        target = "the planted set" if copies > 1 else "50 ms, precision 1.00"
+        yield Figure(
+            f"Bisect, {name} among {MEMORIES:,}", str(bisect), f"leaving one out: {baseline}", target, met
+        )
+        yield Figure(f"`why`, {name}", str(why))
+
+
+class _Summary(NamedTuple):
+    milliseconds: float
+    exact: int
+
+    def __str__(self) -> str:
+        return f"{self.milliseconds:.0f} ms, exactly the planted set in {self.exact} of {len(SEEDS)}"
+
+
+def _summary(method: Method, tasks: list[tuple[Path, str, set[str]]]) -> _Summary:
+    # The first run loads the code, and is not counted.
+    runs = [_timed(method, *task) for task in (tasks[0], *tasks)][1:]
+    return _Summary(
+        statistics.median(run[0] for run in runs), sum(found == planted for _, found, planted in runs)
+    )
 
 
 def _timed(method: Method, path: Path, query: str, planted: set[str]) -> tuple[float, set[str], set[str]]:
@@ -106,4 +118,5 @@ def _timed(method: Method, path: Path, query: str, planted: set[str]) -> tuple[f
 
 
 if __name__ == "__main__":
-    main()
+    keep_out_of_the_users_folders()
+    print(TABLE_HEAD, *(figure.row() for figure in figures()), sep="\n")

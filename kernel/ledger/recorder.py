@@ -11,6 +11,7 @@ from mnemoscope.kernel.ledger.signatures import require_sound_head
 from mnemoscope.kernel.recall.database import Database
 
 _CACHED_LABELS = 10_000
+_INSERT_RECEIPT = "INSERT INTO receipts (write, body, hash) VALUES (?, ?, ?)"
 
 
 def _salts() -> Iterator[bytearray]:
@@ -90,10 +91,7 @@ class Recorder:
             return
         body = receipts.body(self.write, self._head, self._entries, self._key.public if signed else None)
         self._head = receipts.digest(body)
-        self._execute(
-            "INSERT INTO receipts (write, body, hash) VALUES (?, ?, ?)",
-            (self.write, body, bytearray(self._head)),
-        )
+        self._execute(_INSERT_RECEIPT, (self.write, body, bytearray(self._head)))
         if signed:
             signature = self._key.sign(receipts.SIGNATURE_CONTEXT + self._head)
             self._execute("UPDATE receipts SET signature = ? WHERE write = ?", (signature, self.write))

@@ -43,7 +43,7 @@ _UNSPACED = (
 # Vowel signs are part of a word in Indic scripts, but `\w` leaves them out.
 _VOWEL_SIGNS = "\u0900-\u0963\u0981-\u0df3"
 _WORD = re.compile(f"[{_UNSPACED}]+|(?:[^\\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+")
-_ASCII_WORD = re.compile("[a-z0-9]+")
+_ASCII_FOLDING = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
@@ -61,7 +61,7 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Folded words, stop words included. A run of an unspaced script is one word."""
-    return _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(fold(text))
+    return text.translate(_ASCII_FOLDING).split() if text.isascii() else _WORD.findall(fold(text))
 
 
 def is_unspaced(word: str) -> bool:

@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns every failure into one clear line and an exit status."""
 
+import gc
 import json
 import os
 import sys
@@ -70,7 +71,7 @@ class Commands(click.Group):
         for heading, section in SECTIONS.items():
             commands = [self.get_command(ctx, name) for names in section.values() for name in names]
             with formatter.section(heading):
-                formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(64)) for c in commands if c])
+                formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(120)) for c in commands if c])
 
 
 def _refuse_a_mistyped_command(args: list[str]) -> None:
@@ -133,6 +134,8 @@ def _refuse(code: str, message: str, as_json: bool) -> int:
 def main() -> None:
     # We do no heavy linear algebra, and starting a thread for each core slows every cold start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Bulk work makes millions of short-lived objects and few cycles, so collect far less often.
+    gc.set_threshold(50_000, 20, 20)
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))

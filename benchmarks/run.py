@@ -1,0 +1,79 @@
+"""Runs every benchmark and prints Markdown tables: `make bench`, or `make bench ARGS="--sizes 2000"`."""
+
+import argparse
+import os
+import platform
+import sqlite3
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks import (
+    bisecting,
+    dependencies,
+    dreaming,
+    harness,
+    locomo,
+    opening,
+    precision,
+    recalling,
+    remembering,
+    scale,
+    seeded,
+    workbench,
+)
+from benchmarks.harness import TABLE_HEAD, Figure
+
+
+def table(title: str, figures: Iterable[Figure]) -> None:
+    print(f"\n## {title}\n\n{TABLE_HEAD}", flush=True)
+    for figure in figures:
+        print(figure.row(), flush=True)
+
+
+def at_size(folder: Path, memories: int, screens: list[workbench.Measured]) -> Iterator[Figure]:
+    path, imported = seeded.build(folder, memories)
+    yield imported
+    yield from recalling.figures(path, memories)
+    yield from scale.scrubbing(path, memories)
+    yield from scale.investigating(path, memories)
+    if sys.platform == "linux":
+        screens.append(workbench.measure(path))
+        yield from workbench.figures(screens[-1], small=screens[0])
+    yield from remembering.longest_stall(path)
+    yield from scale.whole_store(path, memories)
+    path.unlink()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--sizes", type=int, nargs="*", default=[2_000, 100_000, seeded.MILLION], help="smallest first"
+    )
+    parser.add_argument("--only-sizes", action="store_true", help="leave out the benchmarks of a fixed size")
+    parser.add_argument("--locomo", type=Path, help="locomo10.zip")
+    parser.add_argument("--precision", type=Path, help="PrecisionMemBench's folder of fixtures")
+    arguments = parser.parse_args()
+    versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
+    print(f"{os.cpu_count()} cores, {platform.system()}, {versions}")
+
+    with TemporaryDirectory(prefix="mnemoscope-bench-") as name:
+        folder, screens = Path(name), []
+        harness.keep_out_of_the_users_folders()
+        for memories in arguments.sizes:
+            table(f"{memories:,} memories", at_size(folder, memories, screens))
+        if not arguments.only_sizes:
+            table("Writing", remembering.beside_the_peer(folder))
+            table("Finding a false memory", bisecting.figures())
+            table("Opening mem0 history", opening.figures())
+            table("Dependencies", dependencies.figures())
+            table("Consolidation", dreaming.figures())
+        if arguments.locomo:
+            table("LoCoMo", locomo.figures(arguments.locomo))
+        if arguments.precision:
+            table("PrecisionMemBench", precision.figures(arguments.precision))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""Redraws the manual's pictures from the samples: python -m docs.screenshots"""
+
+import asyncio
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from mnemoscope.sample_stores import incident
+from mnemoscope.sample_stores.make import INCIDENT
+from mnemoscope.workbench.demo.stage import scratch_folder
+from tests.screens.support import workbench
+
+SAMPLES = files("mnemoscope.sample_stores")
+PICTURES = Path(__file__).parent / "pictures"
+SIZE = (110, 28)
+
+
+def save(user, name):
+    user.app.clear_notifications()
+    # Rich links to a web font; a picture in the manual should fetch nothing.
+    svg = re.sub(r"@font-face\s*\{.*?\}", "", user.app.export_screenshot(), flags=re.DOTALL)
+    (PICTURES / f"{name}.svg").write_text(svg, encoding="utf-8")
+
+
+async def draw():
+    async with workbench(SAMPLES / "incident.db", pane="why", size=SIZE, known_at=INCIDENT) as user:
+        user.pane.investigate(incident.ASKED, incident.SAID, incident.EXPECTED)
+        while user.pane.finding is None:
+            await user.settle()
+        await user.settle()
+        save(user, "why")
+        await user.press("t")
+        save(user, "timeline")
+    async with workbench(SAMPLES / "review-queue.db", pane="graph", size=SIZE) as user:
+        await user.press("down", "down")
+        save(user, "review")
+
+
+if __name__ == "__main__":
+    PICTURES.mkdir(exist_ok=True)
+    with scratch_folder():
+        asyncio.run(draw())
