@@ -84,9 +84,7 @@ def page():
     parts = [INTRODUCTION, option_table(cli.get_command(None, "info"), shared=True)]
     for heading, section in SECTIONS.items():
         parts.append(f"## {heading}\n")
-        for name, command in (
-            pair for names in section.values() for name in names for pair in commands(name)
-        ):
+        for name, command in (pair for names in section.values() for n in names for pair in commands(n)):
             arguments = command.collect_usage_pieces(click.Context(command))[1:]
             summary = " ".join(command.help.split("\n\n")[0].split())
             parts += [f"**`{' '.join([name, *arguments])}`** {summary}\n", option_table(command)]
