@@ -15,10 +15,11 @@ _HABIT = (0.003, 0.22)
 _EVERYWHERE = 0.075
 #: A rarer one is mostly used by its other dependents. Only this share of its uses is put down to chance.
 _BY_CHANCE = 0.2
+#: A stale answer costs far more than a needless hold, so a small share of the dependent's tasks is enough
+#: for one. A premise that turns up everywhere must pass a larger share, and its own base rate.
 _LEAST_SHARE = 0.1
+_SHARE_TO_PASS = 0.25
 _LEAST_LIFT = 1.25
-#: A stale answer costs far more than a needless hold, so very little confidence is enough for one.
-_SUSPICION = 0.0014
 
 #: The confidence from which a pair is proposed.
 PROPOSAL = 0.5
@@ -56,7 +57,7 @@ class CoUse(NamedTuple):
         share = self.together / ((self.together + self.apart) or 1)
         if self.is_rare:
             return share >= _LEAST_SHARE
-        return self.is_convincing or (share >= _LEAST_LIFT * self.base_rate and self.confidence >= _SUSPICION)
+        return self.is_convincing or (share > _SHARE_TO_PASS and share >= _LEAST_LIFT * self.base_rate)
 
     @property
     def is_rare(self) -> bool:

@@ -13,11 +13,15 @@ from mnemoscope.kernel.text.times import to_micros
 STATEMENT, INSTRUCTION, DECISION, PROCEDURE, SKILL = range(5)
 _LEVELS = {"decision": DECISION, "procedure": PROCEDURE, "skill": SKILL}
 
+_VERBS = (
+    r"use|run|open|keep|allow|stop|wait|set(?!\ to)|make|connect|call|ask|pass"
+    r"|tunnel|ssh|verify|ensure|pick|choose|put"
+)
 # Most other systems call everything a fact, so the wording has to tell a runbook from what it rests on.
+# "To" states a purpose only if a step follows it.
 _INSTRUCTION = re.compile(
-    r"""(?:^|[.:;,!)]\s{1,4}|\n\W{0,8})(?:to|when|whenever|before|if|always|never|first|then|please|don't|do\ not
-    |use|run|open|keep|allow|stop|wait|set(?!\ to)|make|connect|call|ask|pass
-    |tunnel|ssh|verify|ensure|pick|choose|put)\s
+    rf"""(?:^|[.:;,!)]\s{{1,4}}|\n\W{{0,8}})(?:when|whenever|before|if|always|never|first|then|please|don't|do\ not
+    |{_VERBS}|to(?=\s[^\n]{{1,100}}?(?:[,:]\s|\s(?:{_VERBS}|you)\s)))\s
     |\b(?:runbook|playbook|checklist|procedure|how\ to)\b|[请請先]|步骤|手册|ください|세요""",
     re.IGNORECASE | re.VERBOSE,
 )

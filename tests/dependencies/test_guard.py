@@ -180,3 +180,28 @@ def test_one_memory_alone_gets_the_holds_that_the_list_and_the_queue_give(tmp_pa
     assert direct == {(item.dependent, item.premise) for item in queue if item.holding}
     assert all(item.holding for item in queue[: len(direct)])
     assert 280 < len(queue) < 320
+
+
+@pytest.mark.parametrize(("together", "apart", "is_held"), [(2, 5, True), (1, 2, True), (1, 3, False)])
+def test_a_premise_used_everywhere_holds_above_a_quarter_of_the_tasks(store, together, apart, is_held):
+    deploys(store)
+    tasks(store, 6, "fact")
+    tasks(store, together, "deploy", "fact")
+    tasks(store, apart, "deploy")
+    correct(store, "fact", "The gateway is elsewhere.")
+    assert ("deploy" in held(store)) == is_held
+
+
+@pytest.mark.parametrize(
+    ("text", "is_held"),
+    [
+        ("To move the archive, reserve 40 slots.", True),
+        ("To move the archive use 40 slots.", True),
+        ("To the north lies a car park with 40 slots.", False),
+    ],
+)
+def test_a_fact_that_starts_with_to_is_an_instruction_only_if_a_step_follows(store, text, is_held):
+    store.remember("The scheduler has 40 slots.", id="fact")
+    store.remember(text, id="note")
+    correct(store, "fact", "The scheduler has 64 slots.")
+    assert ("note" in held(store)) == is_held
