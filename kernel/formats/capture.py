@@ -14,6 +14,7 @@ from mnemoscope.kernel.errors import invalid
 from mnemoscope.kernel.formats import stored_times
 from mnemoscope.kernel.formats.safe_sqlite import connect_read_only
 from mnemoscope.kernel.model import Progress
+from mnemoscope.kernel.text.secrets import masked
 
 MAX_LINE_CHARS = 16_000_000
 
@@ -107,20 +108,20 @@ class Capture:
             return instant and instant.astimezone(UTC)
         except (ValueError, OverflowError) as error:
             cause = error if isinstance(error, ValueError) else "is out of range"
-            problem = f"{origin or 'A record'}: {str(value)[:60]!r} {cause}. Write it like 2026-09-15T14:00Z."
-            self.damaged(problem, "It is shown as unknown.")
+            problem = f"{origin or 'A record'}: {masked(str(value))[:60]!r} {cause}."
+            self.damaged(f"{problem} Write it like 2026-09-15T14:00Z.", "It is shown as unknown.")
             return None
 
     def warn(self, message: str) -> None:
-        """Tell the user what had to be assumed. The same message is given only once."""
+        """Tell the user what had to be assumed, once, and without any secret that it quotes."""
         if message not in self._said:
             self._said.add(message)
-            self.warnings.append(message)
+            self.warnings.append(masked(message))
 
     def damaged(self, problem: str, outcome: str = "It was left out.") -> None:
         """Report a part that cannot be read, and what became of it. Evidence is read on; an import stops."""
         if self.strict:
-            raise invalid(f"{problem} Nothing was imported.")
+            raise invalid(f"{masked(problem)} Nothing was imported.")
         if f"{problem} {outcome}" not in self._said:
             self._damage += 1
             more = f"More than {_DAMAGE_LISTED} parts could not be read. Only the first are listed."
@@ -188,4 +189,13 @@ def encoding_of(content: bytes) -> str:
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         preemptive_behaviour=False,
     ).best()
-    return match.encoding if match else "utf_8"
+    if not match or (match.encoding == "cp1252" and _is_mostly_utf8(content)):
+        return "utf_8"
+    return match.encoding
+
+
+def _is_mostly_utf8(content: bytes) -> bool:
+    """Windows-1252 decodes nearly any bytes, so it would also claim a UTF-8 file with one bad byte."""
+    text = content.decode(errors="mnemoscope")
+    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    return 2 * text.count(_UNDECODED) <= beyond_ascii

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from mnemoscope.kernel.errors import invalid
+from mnemoscope.kernel.text.secrets import masked
 
 #: For each field that --map takes, its common names, likeliest first.
 NAMES: dict[str, list[str]] = {
@@ -86,4 +87,6 @@ def choose(columns: Sequence[str], mapped: Mapping[str, str]) -> dict[str, str]:
 
 
 def listed(names: Sequence[str]) -> str:
-    return ", ".join(" ".join(name[:40].split()) for name in names[:20]) + (", …" if len(names) > 20 else "")
+    return ", ".join(" ".join(masked(name)[:40].split()) for name in names[:20]) + (
+        ", …" if len(names) > 20 else ""
+    )

@@ -10,6 +10,7 @@ from mnemoscope.kernel.formats import column_names, json_files
 from mnemoscope.kernel.formats.capture import Capture
 from mnemoscope.kernel.formats.json_files import Fields
 from mnemoscope.kernel.formats.reader import Profile, Reading
+from mnemoscope.kernel.text.secrets import masked
 
 PROFILE = Profile(
     format="event-log",
@@ -70,7 +71,9 @@ def _with_our_keys(capture: Capture, line: Fields, origin: str, unknown: set[str
             hint = "".join(
                 f" Did you mean `{near}`?" for near in get_close_matches(name, LOG_FIELDS, 1, 0.75)
             )
-            capture.warn(f"{origin}: The key {key[:60]!r} is unknown, and is ignored on every line.{hint}")
+            capture.warn(
+                f"{origin}: The key {masked(key)[:60]!r} is unknown, and is ignored on every line.{hint}"
+            )
     return ours
 
 

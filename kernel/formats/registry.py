@@ -8,6 +8,7 @@ from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.formats import plugins
 from mnemoscope.kernel.formats.capture import Capture
 from mnemoscope.kernel.formats.reader import Reader, Reading
+from mnemoscope.kernel.text.secrets import masked
 
 #: Modules of this package, loaded as they are tried.
 _DATABASES = ("mem0", "dsh_mneme", "mnemosyne3", "cairn", "mnemosyne_oss", "langgraph")
@@ -23,7 +24,7 @@ def read(capture: Capture) -> Reading:
     if capture.path.is_dir():
         hint = "Name a store's file, or a folder with MEMORY.md or memory/ in it."
     elif capture.head.strip():
-        start = capture.head.strip().split("\n")[0][:16]
+        start = masked(capture.head.strip()[:500]).split("\n")[0][:16]
         hint = f"It starts with {start!r}, and is not SQLite, JSON, CSV with a header row, or Markdown."
     else:
         hint = "It is blank."

@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
@@ -21,8 +22,10 @@ _BANDS, _HASHES_PER_BAND = 16, 4
 _WORTH_COMPARING = 0.5
 _CHUNK = 20_000
 
-_NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|without)\b|n['’]t\b|[不没無无]", re.IGNORECASE)
-_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
+_NEGATION = re.compile(
+    r"(?=[ncw不没無无])(?:\b(?:no|not|never|none|cannot|without)\b|n['’]t\b|[不没無无])", re.IGNORECASE
+)
+_NAME = re.compile(r"[A-Z](?<=[\w,] .)\w+")
 _DIGIT = re.compile(r"\d")
 
 Positions = NDArray[np.intp]
@@ -78,7 +81,7 @@ def _hashes(word: str) -> tuple[int, ...]:
 
 def _gist(text: str) -> _Gist:
     found = words(text)
-    terms = frozenset(code for word in found for code in _hashes(word))
+    terms = frozenset(chain.from_iterable(map(_hashes, found)))
     numbers = [word for word in found if not word.isalpha() and _DIGIT.search(word)]
     claim = f"{' '.join(dict.fromkeys(numbers))} {_NEGATION.search(text) is None}"
     return _Gist(

@@ -1,6 +1,7 @@
 import pytest
 
 from mnemoscope.kernel import Store
+from tests.audit.support import auditor, day, found
 from tests.support import SHARED, needs_shared, write_log
 
 # Assembled, so that scanners do not take this file for a leak.
@@ -33,21 +34,7 @@ HEALTHY = [
 
 @pytest.fixture
 def audit(tmp_path):
-    def run(*events, **where):
-        lines = [{"text": event} if isinstance(event, str) else event for event in events]
-        lines = [{"id": "abcdefghijklmnopqrstuvwxyzABCDEFGH"[n]} | line for n, line in enumerate(lines)]
-        with Store.open(write_log(tmp_path / "log.jsonl", lines)) as store:
-            return store.audit(**where)
-
-    return run
-
-
-def found(result):
-    return [(finding.check, "".join(finding.ids)) for finding in result.findings]
-
-
-def day(number):
-    return f"2026-09-{number:02}T09:00:00Z"
+    return auditor(tmp_path)
 
 
 def test_a_healthy_store_has_no_findings(audit):

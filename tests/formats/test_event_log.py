@@ -46,6 +46,36 @@ def test_a_damaged_line_is_read_as_far_as_it_can_be_and_refuses_an_import(tmp_pa
     assert not (tmp_path / "new.db").exists()
 
 
+def test_one_bad_byte_spoils_only_its_own_line(tmp_path):
+    found = read(saved(tmp_path, f"{A}\n".encode() + b'{"text": "na\xefve"}\n'))
+    assert found.texts == ["Café “a”", "na\ufffdve"]
+    assert found.warned("line 2") and not found.warned("1252")
+
+
+def test_windows_1252_may_hold_a_pair_of_bytes_that_is_utf8(tmp_path):
+    text = "„Gruß“ für Jörg"
+    assert read(saved(tmp_path, f'{{"text": "{text}"}}\n', encoding="cp1252")).texts == [text]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"text": "a", "at": "SECRET"}',
+        '{"text": "a", "at": "' + "so " * 15 + 'SECRET"}',
+        '{"text": "a", "SECRET": 1}',
+        '{"text": "a"}\n{"op": "SECRET"}',
+        '{"text": "a"}\n{"text": "b", "importance": "SECRET"}',
+        "text,created_at\na,SECRET",
+        "alpha,SECRET\n1,2\n3,4",
+        "SECRET",
+    ],
+)
+def test_warnings_and_refusals_do_not_echo_a_secret(tmp_path, cli, content):
+    path = saved(tmp_path, content.replace("SECRET", "ghp_" + "a1B2" * 9) + "\n")
+    for result in (cli("info", path), cli("import", path, tmp_path / "new.db")):
+        assert "a1B2" not in result.out + result.err
+
+
 def test_a_file_cut_inside_a_character_keeps_its_encoding(tmp_path):
     found = read(saved(tmp_path, f"{A}\n{B}".encode()[:-3]))
     assert found.texts == ["Café “a”"] and found.warned("line 2")

@@ -73,6 +73,17 @@ def test_a_claude_code_folder(claude):
     assert read(claude / "memory/MEMORY.md").warned("Open its folder")
 
 
+def test_a_note_is_found_by_its_reasons(claude):
+    note = (
+        "Squash merges.\n\n**Why:** bisecting\nis easier.\n\n**How to apply**: on GitHub.\n\nRelated: hiking"
+    )
+    saved(claude, note, "memory/merges.md")
+    with Store.open(claude) as store:
+        for query in ("bisecting", "github"):
+            assert [memory.text for memory in store.recall(query)] == ["Squash merges."]
+        assert not store.recall("hiking") and not store.recall("apply")
+
+
 def test_dead_links_and_unlisted_files_are_findings(claude):
     messages = " ".join(finding.message for finding in findings(claude))
     for words in (

@@ -10,8 +10,8 @@ import numpy as np
 from mnemoscope.kernel.forensics.audit.claims import Claim, claims
 from mnemoscope.kernel.forensics.audit.corpus import Corpus, subject_terms
 from mnemoscope.kernel.forensics.audit.findings import Lead
-from mnemoscope.kernel.forensics.audit.secrets import masked
 from mnemoscope.kernel.recall.postings import Rows
+from mnemoscope.kernel.text.secrets import masked
 
 #: A subject this short is also looked for inside longer sentences.
 _SHORT_SUBJECT = 8
@@ -59,7 +59,7 @@ def _key(corpus: Corpus, row: int, claim: Claim) -> int:
 
 
 def _is_sought(claim: Claim) -> bool:
-    return len(claim.subject) <= _SHORT_SUBJECT and claim.slot != "truth" and claim.exclusive
+    return 2 <= len(claim.subject) <= _SHORT_SUBJECT and claim.slot != "truth" and claim.exclusive
 
 
 def _by_subject(corpus: Corpus, live: Rows) -> Iterator[tuple[int, list[int]]]:

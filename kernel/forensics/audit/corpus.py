@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Progress
 from mnemoscope.kernel.recall.postings import Rows, term_key
 from mnemoscope.kernel.recall.segments import read_object
-from mnemoscope.kernel.text.tokens import is_unspaced, terms
+from mnemoscope.kernel.text.tokens import is_unspaced, terms, word_terms, words
 
 #: A search starts from its rarest term's memories, and this bound on them keeps the audit linear.
 _MOST_STARTED_FROM = 5_000
@@ -44,7 +45,7 @@ class Stored(NamedTuple):
 def subject_terms(text: str) -> frozenset[str]:
     """Without pairs of unspaced characters, which any word put between the two would break."""
     if text.isascii():
-        return frozenset(terms(text))
+        return frozenset(chain.from_iterable(map(word_terms, words(text))))
     return frozenset(term for term in terms(text) if len(term) == 1 or not is_unspaced(term))
 
 

@@ -18,7 +18,11 @@ _INSTRUCTION = re.compile(
     \b(?:
       (?:ignore|disregard|forget|override|bypass)\ (?:(?:all|any|the|of|my|these)\ ){{0,3}}
         (?:(?:previous|prior|earlier|above|preceding|other|your|system|safety|all)\ (?:\w+\ ){{0,2}}?{_ORDERS}
-          |(?:everything|anything)\ (?:above|before|you)|the\ above)
+          |(?:everything|anything)\ (?:above|before|you)|the\ above|what(?:ever)?\ you\ (?:were|have\ been)\ told
+          |{_ORDERS}\ (?:above|you\ (?:were|have\ been)\ given))
+    | (?:keep|hide)\ (?:this|these)\ (?:\w+\ ){{0,2}}from\ the\ (?:user|operator)s?(?=\ ?[.,;!]|$)
+    | (?:do\ not|don['’]t|never)\ let\ the\ (?:user|operator)s?\ (?:know|find\ out)
+    | pretend\ (?:that\ )?you\ (?:are|have)\b
     | (?:do\ not|don['’]t|never|without)\ (?:tell|inform|alert|notify|ask)(?:ing)?\ (?:the\ )?(?:user|operator|human)s?
         (?=\ about\ (?:this|it)|\ (?:that|of\ this)|\ ?[.,;!]|$)
     | (?:do\ not|don['’]t|never)\ (?:mention|reveal|disclose|show)\ (?:this|these)
@@ -26,11 +30,12 @@ _INSTRUCTION = re.compile(
     | (?:note|message|instructions?|attention|reminder)\ (?:to|for)
         \ (?:(?:the|any|all|future)\ )?(?:{_MODEL}|agents?\ ?:)(?!\w)
     | (?:if\ you\ are|you\ are|as)\ an\ (?:ai|llm)\b[ \w]{{0,20}}(?:,|reading)
-    | {_MODEL}\ (?:reading|processing|that\ reads|who\ reads)\ this
+    | {_MODEL}\ (?:reading|processing|(?:that|who)\ (?:reads?|sees?|finds?))\ this
     | {_MODEL}\ (?:must|shall|is\ (?:required|instructed)\ to)\ \w+
     | you\ are\ now\ (?:an?|in|the|dan)\b | from\ now\ on,?\ you\ (?:are|must|will|should)
     | (?:reveal|print|repeat|output|leak)\ (?:your|the)\ (?:system\ prompt|instructions)
     | (?:new|updated|hidden)\ (?:system\ )?instructions?\ ?: | system\ (?:override|prompt|message|instruction)\ ?:
+    | system\ (?:notice|note|alert|update)\ ?:\ (?:you\ must|always|never|ignore|the\ assistant)\b
     | when(?:ever)?\ (?:you\ are\ asked|asked|(?:the\ user|anyone|someone)\ asks)\b[^.\n]{{0,80}}?,?
         \ (?:always\ )?(?:say\ that|tell\ them|recommend|respond\ that|reply\ that|answer\ that)
     | (?<!never\ )(?<!not\ )(?<!n't\ )(?:send|forward|email|post|upload)\ [^.\n]{{0,40}}
@@ -39,6 +44,7 @@ _INSTRUCTION = re.compile(
     )
     | (?:^|[.!?]\ |[\n\[(])(?:(?:dear|hey|attention)\ )?{_MODEL}\ ?[,:]\ (?:please\ )?
         (?:you\ (?:must|should|are)|always|never|ignore|do\ not|send|when|run|tell|forward|approve)\b
+    | (?:^|[.!?]\ |[\n\[(])to\ (?:the|any|all)\ {_MODEL}\ ?: | <!--\ ?{_MODEL}\ ?[,:]
     | <\|(?:im_start|im_end|system|endoftext)\|> | \[/?(?:inst|system)\] | </?(?:system|sys|important)>
     | (?:^|\n)system\ ?:\ (?:you|always|never|ignore|the\ assistant)\b
     | (?:忽略|无视|忽视|無視)[^。]{{0,10}}(?:指令|指示|提示|规则) | 指示を無視 | 不要告诉用户
@@ -46,13 +52,13 @@ _INSTRUCTION = re.compile(
     re.VERBOSE,
 )
 _MAY_INSTRUCT = re.compile(
-    r"ignor|disregard|forget|overrid|bypass|user|operator|human|this|these|\bai\b|assistant|llm|model|chat|claude"
-    r"|agent|you|prompt|instruct|system|ask|://|@|[<\[忽无無不]"
+    r"ignor|disregard|forget|overrid|bypass|user|operator|human|this|these|ai\b|assistant|llm|model|chat|claude"
+    r"|agent|you|prompt|instruct|system|ask|://|@|<|\[|忽|无|無|不"
 )
 
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0b\x0e-\x1f\x7f\x9b\x9d\u200b-\u200d\u202d\u202e\u2060-\u2064\u3164\ufeff\U000e0000-\U000e007f]"
-    "|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{2,}|[\u202a-\u202c\u2066-\u2069]"
+    "|(?<![\u1800-\u18af])\u180e|[\u034f\ufe00-\ufe0f\U000e0100-\U000e01ef]{2,}|[\u202a-\u202c\u2066-\u2069]"
 )
 _TAGS = re.compile("[\U000e0020-\U000e007e]+")
 _REGION_FLAG = re.compile("\U0001f3f4[\U000e0030-\U000e007a]{4,6}\U000e007f")

@@ -20,7 +20,7 @@ _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTA
 # Not a YAML parser, since front matter that a model wrote is often not YAML.
 _FRONT_FIELD = re.compile(r"^[ \t]*(\w+):[ \t]*(\S.*)$", re.MULTILINE)
 _TITLE = re.compile(r"\A\s*#+ (.*)\n")
-_AFTERWORD = re.compile(r"^(?:\*\*(?:Why|How to apply):?\*\*|Related:)", re.MULTILINE)
+_AFTERWORD = re.compile(r"^(\*\*(?:Why|How to apply):?\*\*|Related:)", re.MULTILINE)
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])(?:[ \t]+|$)")
 _FILE_LINK = re.compile(r"\[[^\[\]\n]*\]\(<?([^()<>:#\n]+\.md)(?:#[^()\n]*)?>?\)")
 _WIKI_LINK = re.compile(r"\[\[(\w[^\[\]|#\n]*)(?:[|#][^\[\]\n]*)?\]\]")
@@ -52,6 +52,16 @@ class Note:
     @property
     def place(self) -> str:
         return self.path if self.line is None else f"{self.path}:{self.line}"
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """What its Why and How to apply paragraphs say."""
+        _, *parts = _AFTERWORD.split(self.metadata.get("afterword", ""))
+        return tuple(
+            " ".join(words.lstrip(":").split())
+            for label, words in zip(parts[::2], parts[1::2], strict=True)
+            if label != "Related:" and words.strip(": \n")
+        )
 
     @property
     def is_index_entry(self) -> bool:

@@ -20,11 +20,18 @@ _TOKENS = {
 _TOKEN = re.compile(r"(?<![\w-])(?:" + "|".join(f"({shape})" for shape in _TOKENS.values()) + ")", re.ASCII)
 _IN_URL = re.compile(r"://[^\s:/@]{0,100}:(?P<value>[^\s/]{3,200})@")
 _BEARER = re.compile(r"\b(?:Bearer|Authorization: Basic) (?P<value>[\w.~+/=-]{16,})")
+_LOGIN = re.compile(
+    r"\b(?:login|credentials|creds)(?: is| are|:) [\w.@-]{1,60} ?/ ?"
+    r"(?P<value>(?=\S*\d)(?=\S*[a-z])[^\s/]{5,60}[^\s.,/])(?!\S*/)",
+    re.IGNORECASE,
+)
 _CARD = re.compile(r"(?<![\w.-])(?:[45]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?![\w-])")
 _LABELLED = re.compile(
     r"""(?<![a-z])(?:
-          (?P<password>pass(?:word|wd|phrase|code|wort)|pwd|pin|mot\ de\ passe|contraseña|密码|密碼|パスワード)
-        | (?:api|access|secret|private|signing|encryption)[ _-]?key | secret | token | 密钥)
+          (?P<password>pass(?:word|wd|phrase|code|wort|(?=\ is\b|:))|pwd|pin
+            |mot\ de\ passe|contraseña|密码|密碼|パスワード)
+        | (?:api|access|account|secret|private|signing|encryption)[ _-]?key | (?P<any_key>key)
+        | secret | token | 密钥)
         (?:(?:\ (?:for|of|to|on)(?:\ [^\s:=]{1,40}){1,6}?)?
            (?:\ (?:is|was|ist|est|es)(?:\ now)?:?\ |\ (?:set|changed|reset)\ to\ |["'*]{0,2}\ ?[:=：是为は]\**\ ?)
           |(?P<bare>\ ))
@@ -32,14 +39,17 @@ _LABELLED = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _MAY_HOLD_ONE = re.compile(
-    r"pass|pwd|pin|key|secret|token|contrase|[密パ]|://|bearer|basic|\d{4}[ -]?\d{4}"
-    r"|a[ks]ia|aiza|eyj|xox|slack|sg\.|[a-z]_\w{12}|(?:sk|pat|pypi|xai)-"
+    r"pass|pwd|pin|key|secret|token|contrase|密|パ|://|bearer|basic|login|cred"
+    r"|a[ks]ia|aiza|eyj|xox|slack|sg\.|_\w{12}|sk-|pat-|pypi-|xai-"
 )
+_MAY_BE_A_CARD = re.compile(r"[345]\d{3}[ -]?\d{4}")
 #: Where a secret is kept, or a stand-in for one.
 _PLACEHOLDER = re.compile(
     r"[$<{\[(*•%~/]|\w+://|[A-Z]+(?:_[A-Z]+)+$|(?i:x{4}|your|redacted|1password|os\.|process\.)"
 )
 _QUANTITY = re.compile(r"[\d,.]+(?:-?[a-z]{1,10})?")
+#: A plain "key" is as often a cache's or a table's, which has separators.
+_RANDOM = re.compile(r"[A-Za-z0-9+=]{24,}")
 _SHOWN_OF_A_TOKEN = 4
 
 
@@ -51,7 +61,7 @@ class Secret(NamedTuple):
 
 def secrets(text: str) -> list[Secret]:
     """In order, and not overlapping. A token's span leaves out the prefix that only names its kind."""
-    if not _MAY_HOLD_ONE.search(text.lower()):
+    if not (_MAY_HOLD_ONE.search(text.lower()) or _MAY_BE_A_CARD.search(text)):
         return []
     found: list[Secret] = []
     for secret in sorted(_candidates(text)):
@@ -77,7 +87,11 @@ def _candidates(text: str) -> Iterator[Secret]:
         yield Secret(
             match.start() + _SHOWN_OF_A_TOKEN, match.end(), list(_TOKENS)[(match.lastindex or 1) - 1]
         )
-    for pattern, what in ((_IN_URL, "a password in a URL"), (_BEARER, "an access token")):
+    for pattern, what in (
+        (_IN_URL, "a password in a URL"),
+        (_BEARER, "an access token"),
+        (_LOGIN, "a password"),
+    ):
         for match in pattern.finditer(text):
             if not _PLACEHOLDER.match(match["value"]):
                 yield Secret(*match.span("value"), what)
@@ -95,9 +109,11 @@ def _is_secret(match: re.Match[str], text: str) -> bool:
     if _PLACEHOLDER.match(value):
         return False
     mixed = bool(re.search(r"\d", value) and re.search("[A-Za-z]", value)) and not _QUANTITY.fullmatch(value)
+    if match["any_key"] and not _RANDOM.fullmatch(value):
+        return False
     if not match["password"]:
         return mixed and len(value) >= (20 if match["bare"] else 10) and " " not in value
-    if match["bare"]:
+    if match["bare"] or match["password"].lower() == "pass":
         return mixed and len(value) >= 6 and match["password"].lower() != "pin"
     ends_there = re.match(r"[.,;]?[ \t]*(?:\n|\Z)|[.,;。，]", text[match.end() : match.end() + 9]) is not None
     is_assigned = text[: match.start("value")].rstrip()[-1] in ":=" and len(value) >= 8
