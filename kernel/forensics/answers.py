@@ -1,7 +1,7 @@
 """Which texts carry the wrong answer, which hold the expected one, and how near each is to the question."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from math import ceil
 
 from mnemoscope.kernel.forensics import lexicon
@@ -12,6 +12,7 @@ from mnemoscope.kernel.text.values import Value
 
 #: The share of the question's words from which a text is about the same thing.
 ON_TOPIC = 0.5
+_WHOLLY_ON_TOPIC = 0.75
 #: The share of a text's words that must be accounted for, for it to say nothing else.
 SAYS_LITTLE_ELSE = 0.6
 
@@ -48,6 +49,12 @@ class Answer:
             self.stance = (
                 frozenset(m for m in shared if not rival.holds(m)) or shared or frozenset(asked.marks)
             )
+
+    @cached_property
+    def clauses(self) -> list[Marks]:
+        """The telling marks of each clause that has any."""
+        contents = (Wording(clause).content for clause in lexicon.CLAUSE_END.split(self.wording.text))
+        return [own for content in contents if (own := content.intersection(self.own))]
 
     def graded(self, lowest: Grade, highest: Grade = Grade.VALUE) -> Marks:
         return frozenset(mark for mark, grade in self.own.items() if lowest <= grade <= highest)
@@ -145,7 +152,7 @@ class Answers:
     def is_convincing(self, text: str) -> bool:
         """Whether a carrier has more in its favour than one word of a long reply."""
         held = len(self._held(text, self._wrong))
-        if not held or 2 * held > len(self._wrong) or self.topic(text) >= 0.75:
+        if not held or 2 * held > len(self._wrong) or self.topic(text) >= _WHOLLY_ON_TOPIC:
             return True
         return self.accounted_for(text) >= SAYS_LITTLE_ELSE
 
@@ -192,9 +199,18 @@ class Answers:
             return False
         if held & self.said.graded(Grade.NAME):
             return True
-        if self._has_a_rival(text, Grade.NAME):
+        if self._has_a_rival(text, Grade.NAME) or self._is_in_passing(text, held):
             return False
-        return self.topic(text) >= ON_TOPIC or 3 * len(held) >= len(tier)
+        # "Check splunk, the dashboards there cover a month" gives its answer first, and then talks on.
+        opens_the_reply = self.topic(text) > 0 and any(own <= held for own in self.said.clauses[:1])
+        return self.topic(text) >= ON_TOPIC or 3 * len(held) >= len(tier) or opens_the_reply
+
+    def _is_in_passing(self, text: str, held: Marks) -> bool:
+        """Whether the words that it shares are far from its subject, and a small part of the reply's clause."""
+        wording = self._read(text)
+        if self.topic(text) >= _WHOLLY_ON_TOPIC or wording.gap(held, self.subject) <= 1:
+            return False
+        return all(len(own - held) >= len(own & held) + 2 for own in self.said.clauses if own & held)
 
     def _has_a_rival(self, text: str, grade: Grade) -> bool:
         """Whether it has the answer's lesser words, but another value or name in the place of the answer's."""

@@ -146,7 +146,10 @@ def check_case(opened: OpenedStore, view: View, case: Case, command: Command | N
         warnings.append(
             "The case was judged by a command, which is never run from a file. Give it with --run."
         )
-    elif saved["verdict"] in ("not_reproduced", "not_explained") and not reproduces:
+    elif not reproduces and (
+        saved["verdict"] in ("not_reproduced", "not_explained")
+        or (saved["verdict"] == "never_stored" and not question.expected)
+    ):
         warnings.append("This fault did not reproduce when the case was saved either, so a pass says little.")
     return Checked(
         reproduces=reproduces,

@@ -6,18 +6,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from mnemoscope.kernel.errors import invalid
+from mnemoscope.kernel.errors import MnemoscopeError, invalid
+from mnemoscope.kernel.forensics.echoes import echoes
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.recall.postings import Mask, Rows
+from mnemoscope.kernel.recall.segments import searchable
 from mnemoscope.kernel.retrieval.ranking import ranker_for
-from mnemoscope.kernel.text.duplicates import families
 
 #: A bisect looks at this many of the best-ranked memories, or at all that outrank the right one.
 LINEUP = 16
 _DEPTHS = (256, 4_096, 65_536)
-_TEXTS = "SELECT r.row, CAST(r.text AS TEXT) FROM json_each(?) w CROSS JOIN revisions r ON r.row = w.value"
+_TEXTS = """
+    SELECT r.row, CAST(r.text AS TEXT), CAST(r.extra AS TEXT)
+    FROM json_each(?) w CROSS JOIN revisions r ON r.row = w.value
+"""
 
 
 class Replay:
@@ -43,13 +47,13 @@ class Replay:
         return view.masks.visible if self._include_untrusted else view.masks.servable
 
     def rank(self, mask: Mask, depth: int) -> list[int]:
-        return [hit.row for hit in self._ranker.rank(self.query, mask, depth)]
+        return list(self._scores(mask, depth))
 
     def top(self, without: Rows | Sequence[int] = (), depth: int | None = None) -> list[int]:
         return self.rank(self._mask_without(without), depth or self.k)
 
     def recall(self, without: Rows | Sequence[int] = (), depth: int | None = None) -> tuple[Memory, ...]:
-        scores = dict(self._ranker.rank(self.query, self._mask_without(without), depth or self.k))
+        scores = self._scores(self._mask_without(without), depth or self.k)
         return tuple(replace(memory, score=scores[memory.row]) for memory in self.view.read(list(scores)))
 
     def down_to(self, is_enough: Callable[[list[int]], bool], without: Sequence[int] = ()) -> list[int]:
@@ -74,9 +78,11 @@ class Replay:
             above += [row for row in ranked[: places[needed - 1]] if row not in wanted]
 
     def texts(self, rows: Iterable[int]) -> list[str | None]:
+        """Each with the names that it answers to, as recall sees it."""
         rows = list(rows)
         if unread := [row for row in rows if row not in self._texts]:
-            self._texts.update(self.view.db.all(_TEXTS, (json.dumps(unread),)))
+            for row, text, extra in self.view.db.all(_TEXTS, (json.dumps(unread),)):
+                self._texts[row] = text and searchable(text, extra)
         return [self._texts.get(row) for row in rows]
 
     def text(self, row: int) -> str | None:
@@ -84,10 +90,8 @@ class Replay:
 
     def grouped(self, rows: Sequence[int]) -> list[list[int]]:
         """The rows with near-copies together, each family where its best member stood."""
-        groups = families(text or "" for text in self.texts(rows)) if len(rows) > 1 else []
-        joined = {place for group in groups for place in group}
-        groups += [[place] for place in range(len(rows)) if place not in joined]
-        return [[rows[place] for place in group] for group in sorted(groups, key=min)]
+        texts = [text or "" for text in self.texts(rows)]
+        return [[rows[place] for place in family] for family in echoes(texts, self.query)]
 
     def unreadable(self) -> list[str]:
         """A warning for memories that stood at the cut but whose text is gone, so that they cannot rank."""
@@ -101,6 +105,17 @@ class Replay:
             for flag, reason in reasons.items()
             if flag in flags
         ]
+
+    def _scores(self, mask: Mask, depth: int) -> dict[int, float]:
+        """Every search here ends only because what it leaves out stays out."""
+        scores = dict(self._ranker.rank(self.query, mask, depth))
+        if not mask[list(scores)].all():
+            raise MnemoscopeError(
+                "replay_failed",
+                "The ranking returned a memory that was left out, so no replay can be trusted. "
+                "Judge with --run instead, and report this as a bug.",
+            )
+        return scores
 
     def _mask_without(self, rows: Rows | Sequence[int]) -> Mask:
         if not len(rows):

@@ -63,6 +63,13 @@ class Wording:
         held = [self.holds(mark) for mark in marks]
         return sum(held) / len(held) if held else 0.0
 
+    def gap(self, some: frozenset[Mark], others: frozenset[Mark]) -> int:
+        """The fewest telling words between one of these and one of those; 0 where that cannot be counted."""
+        stems = [_stem(word) for word in words(self.text) if not is_unspaced(word)]
+        order = [stem for stem in stems if stem in self.content or stem in some or stem in others]
+        here, there = ([at for at, stem in enumerate(order) if stem in marks] for marks in (some, others))
+        return min((abs(a - b) - 1 for a in here for b in there), default=0)
+
     def denies(self, marks: Iterable[Mark] | None = None) -> bool:
         """Whether it has a negation; given marks, in a clause that holds one of them."""
         negated = [c for c in lexicon.CLAUSE_END.split(self.folded) if lexicon.NEGATION.search(c)]
