@@ -70,12 +70,12 @@ def ranking_lines(frame: Frame, width: int, height: int) -> list[Text]:
     other = f"Without {left_out:,}" if frame.pending else "Without it" if culprits == 1 else "Without them"
     titles = (heading("Recalled"), heading(other)) if left_out else (heading("Recalled"),)
     column = column if left_out else width - 3
-    lines = [Text.assemble("   ", *(fit(title, column + 1) for title in titles))]
+    lines = [Text.assemble("   ", Text(" ").join(fit(title, column) for title in titles))]
     pairs = list(zip_longest(frame.ranking, frame.ranking_without if left_out else ()))
     for rank, pair in enumerate(pairs[: height - 1], 1):
         is_empty = rank == 1 and left_out and pair[1] is None
         after = Text("nothing", "not bold italic") if is_empty else _ranked(pair[1], column)
-        row = Text.assemble(f"{rank:>2} ", _ranked(pair[0], column), " ", after)
+        row = Text.assemble(f"{rank:>2} ", _ranked(pair[0], column), *((" ", after) if left_out else ()))
         # What falls below the cut-off never reaches the agent.
         row.stylize("dim" if rank > frame.k else "bold")
         lines.append(row)

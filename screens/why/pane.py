@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
-from textual.widgets import Input
 
 from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.forensics.finding import Finding
@@ -136,16 +135,12 @@ class WhyPane(Pane):
         else:
             self.action_edit()
 
-    def on_input_submitted(self, message: Input.Submitted) -> None:
-        """Enter walks through the two answers, and then asks."""
-        message.stop()
-        missing = [name for name in ("asked", "said") if not self.form.typed(name)]
-        if message.input.id == "said" and not self.form.typed("expected"):
-            missing.append("expected")
-        if missing:
-            self.form.field(missing[0]).focus()
-        else:
-            self._ask(run=True)
+    def action_begin_question(self) -> None:
+        if not self.form.typed("asked"):
+            self.action_edit()
+
+    def on_question_form_completed(self) -> None:
+        self._ask(run=True)
 
     def action_begin(self) -> None:
         self._ask(run=False)

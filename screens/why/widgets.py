@@ -1,10 +1,13 @@
 """The question form, and the boards on which probes and rankings are drawn."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup
+from textual.message import Message
 
 from mnemoscope.kernel.errors import invalid
 from mnemoscope.kernel.forensics.finding import Question
@@ -23,13 +26,34 @@ _ROWS = (
 
 class QuestionForm(VerticalGroup):
     DEFAULT_CSS = "QuestionForm { padding: 0 1; }"
+    # With priority, the focus moves before the next key is routed, however fast the keys come.
+    BINDINGS = [Binding("enter", "walk", show=False, priority=True)]
+
+    class Completed(Message):
+        pass
 
     def compose(self) -> ComposeResult:
         for row in _ROWS:
             with HorizontalGroup():
                 for name, label, hint in row:
                     yield Plain(label, classes="label")
-                    yield TextField(hint=hint, id=name)
+                    field = TextField(hint=hint, id=name)
+                    # The / that opens the form is often typed when the cursor is there already.
+                    field.restrict = r"(?!/$).*" if name == "asked" else None
+                    yield field
+
+    async def action_walk(self) -> None:
+        """Enter walks through the two answers, and then asks."""
+        field, caught_up = self.screen.focused, asyncio.Event()
+        if field and field.call_later(caught_up.set):
+            await caught_up.wait()
+        missing = [name for name in ("asked", "said") if not self.typed(name)]
+        if field is self.field("said") and not self.typed("expected"):
+            missing.append("expected")
+        if missing:
+            self.field(missing[0]).focus()
+        else:
+            self.post_message(self.Completed())
 
     def field(self, name: str) -> TextField:
         return self.query_one(f"#{name}", TextField)

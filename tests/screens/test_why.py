@@ -3,7 +3,9 @@
 import json
 
 import pytest
+from textual import events
 
+from mnemoscope.screens.why import drawing
 from tests.screens.support import (
     HOSTILE,
     LARGE,
@@ -64,6 +66,27 @@ async def test_from_a_wrong_answer_to_its_write_its_case_and_its_correction(tmp_
         assert user.sees("has changed since")
         await user.press("r")
         assert user.sees("Recall returns the right answer")
+
+
+@in_event_loop
+async def test_a_question_typed_in_one_burst_lands_in_its_fields(tmp_path):
+    async with workbench(native_store(tmp_path, EVENTS), pane="why") as user:
+        for character in "//" + "".join(f"{text}\r" for text in QUESTION):
+            key = {"/": "slash", "\r": "enter"}.get(character, character)
+            user.app.post_message(events.Key(key, character))
+        await user.settle()
+        await user.settle()
+        assert tuple(map(user.pane.form.typed, ("asked", "said", "expected"))) == QUESTION
+        assert user.sees("WRONG MEMORY")
+
+
+@in_event_loop
+async def test_a_lone_ranking_column_is_cut_only_once(tmp_path):
+    async with workbench(native_store(tmp_path, EVENTS), pane="why", size=(80, 24)) as user:
+        user.pane.investigate(*QUESTION, run=False)
+        await user.settle()
+        rows = drawing.ranking_lines(user.pane.frame, 38, 5)
+        assert rows[-1].plain.endswith("…") and {row.cell_len for row in rows} == {38}
 
 
 @in_event_loop
