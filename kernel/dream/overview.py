@@ -7,7 +7,7 @@ from blake3 import blake3
 from mnemoscope.kernel.ledger.present import Present
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import DEFAULT_SCOPE, Memory
-from mnemoscope.kernel.retrieval.recalling import has_outlived_a_source
+from mnemoscope.kernel.retrieval.overviews import outlived_sources
 
 OVERVIEW_TAG = "overview"
 
@@ -26,7 +26,7 @@ def find_overview(view: View, workspace: str, agent: str) -> tuple[str, Memory |
 
 
 def is_up_to_date(view: View, overview: Memory, text: str | None) -> bool:
-    return overview.text == text and not has_outlived_a_source(view, overview)
+    return overview.text == text and not any(outlived_sources(view, overview))
 
 
 def new_overview(memory_id: str, workspace: str, agent: str, view: View) -> Memory:

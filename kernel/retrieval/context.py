@@ -16,12 +16,12 @@ from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.recall.postings import Mask
 from mnemoscope.kernel.retrieval.inspection import within_reach
+from mnemoscope.kernel.retrieval.overviews import is_overview
 from mnemoscope.kernel.retrieval.recalling import (
     RecallOptions,
     Withheld,
     distrust_of,
     hold_on,
-    is_overview,
     recall,
 )
 from mnemoscope.kernel.text.display import one_line, visible

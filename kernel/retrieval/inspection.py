@@ -58,7 +58,7 @@ def told_to_an_agent(write: Write) -> Write:
 
 def within_reach(view: View, memory: Memory) -> Memory:
     """For an agent, the memory without any sign of those that are forgotten or another scope's."""
-    if not view.scope.bound:
+    if not view.scope.bound or not (memory.links or memory.depends_on or memory.run):
         return memory
     links = {name: kept for name, ids in memory.links.items() if (kept := tuple(filter(view.rows_of, ids)))}
     return replace(

@@ -4,21 +4,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal, overload
+from weakref import WeakKeyDictionary
 
 from mnemoscope.kernel.dependencies.guard import Guard
 from mnemoscope.kernel.errors import invalid
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Memory, Progress
+from mnemoscope.kernel.recall.cuts import Masks
 from mnemoscope.kernel.recall.postings import Mask, text_keys
-from mnemoscope.kernel.recall.rankers import Ranker
+from mnemoscope.kernel.recall.rankers import Bm25, Ranker
 from mnemoscope.kernel.retrieval.inspection import within_reach
 from mnemoscope.kernel.retrieval.neighbours import WithNeighbours
+from mnemoscope.kernel.retrieval.overviews import OUTLIVED, is_overview, outlived_sources
 from mnemoscope.kernel.retrieval.precision import NameGate, labelled, respelled
 from mnemoscope.kernel.retrieval.ranking import ranker_for
 from mnemoscope.kernel.text.display import count
 
 _GROWTH = 8
+_SHOWS_UNTRUSTED: WeakKeyDictionary[Masks, bool] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -107,9 +111,8 @@ def recall(opened: OpenedStore, view: View, query: str, k: int, options: RecallO
 
 
 def hold_on(guard: Guard, view: View, memory: Memory) -> Withheld | None:
-    if is_overview(memory) and has_outlived_a_source(view, memory):
-        reason = "A memory that it sums up has changed or gone. It is held until a pass rewrites it."
-        return Withheld(id=memory.id, cause="held", reason=reason)
+    if is_overview(memory) and any(outlived_sources(view, memory)):
+        return Withheld(id=memory.id, cause="held", reason=OUTLIVED)
     if not (holds := guard.holds_on(memory)):
         return None
     return Withheld(
@@ -118,20 +121,6 @@ def hold_on(guard: Guard, view: View, memory: Memory) -> Withheld | None:
         reason=" ".join(dict.fromkeys(hold.reason for hold in holds)),
         premises=tuple(hold.premise for hold in holds if view.rows_of(hold.premise)),
     )
-
-
-def is_overview(memory: Memory) -> bool:
-    return memory.kind == "summary" and "overview" in memory.tags
-
-
-def has_outlived_a_source(view: View, overview: Memory) -> bool:
-    """It leads every context, so it must not go on repeating what was corrected or forgotten."""
-    for source in map(view.get, overview.links.get("derived_from", ())):
-        if source is None or source.state not in ("active", "archived"):
-            return True
-        if any(later.op == "correct" for later in view.revisions(source.id) if later.row > overview.row):
-            return True
-    return False
 
 
 def distrust_of(memory: Memory) -> Withheld | None:
@@ -148,8 +137,12 @@ def _filtered(view: View, options: RecallOptions) -> Mask:
 
 def _trusted(view: View, shown: Mask) -> Mask:
     """`shown` itself if none of it is untrusted, which spares a second ranking."""
-    trusted = view.masks.servable if shown is view.masks.visible else shown & view.masks.servable
-    return trusted if (trusted != shown).any() else shown
+    masks = view.masks
+    if masks not in _SHOWS_UNTRUSTED:
+        _SHOWS_UNTRUSTED[masks] = bool((masks.visible != masks.servable).any())
+    if not _SHOWS_UNTRUSTED[masks]:
+        return shown
+    return masks.servable if shown is masks.visible else shown & masks.servable
 
 
 class _Search:
@@ -182,11 +175,14 @@ class _Search:
 
     def _ranking(self, mask: Mask, page: int) -> Iterator[Memory]:
         # Ranking deeper costs little, and reading memories more, so a few holds need no second ranking.
-        done, depth = 0, page * _GROWTH
+        done, depth = 0, 2 * page
         while hits := self._ranker.rank(self._query, mask, min(depth, len(mask)))[done:]:
             for start in range(0, len(hits), page):
                 scores = dict(hits[start : start + page])
-                yield from (replace(m, score=scores[m.row]) for m in self._view.read(list(scores)))
+                for memory in self._view.read(list(scores)):
+                    # Nobody else has seen it yet, and a copy costs as much as reading it did.
+                    object.__setattr__(memory, "score", scores[memory.row])
+                    yield memory
             done += len(hits)
             if done < depth:
                 return
@@ -194,12 +190,24 @@ class _Search:
 
     def untrusted(self, shown: Mask, k: int) -> list[Withheld]:
         """Those that would be among the best `k` if they were ranked."""
-        servable = self._view.masks.servable
-        # Without the name gate, the best rows tell whether anything needs reading.
-        if not self._names and all(servable[hit.row] for hit in self._ranker.rank(self._query, shown, k)):
+        if not self._may_match_untrusted(shown):
             return []
-        best = islice(self.matches(shown, k), min(k, len(shown)))
+        options, servable = self._options, self._view.masks.servable
+        best: Iterator[Memory]
+        if self._names or options.min_score is not None or options.min_ratio is not None:
+            best = islice(self.matches(shown, k), min(k, len(shown)))
+        else:
+            hits = self._ranker.rank(self._query, shown, min(k, len(shown)))
+            best = self._view.read([hit.row for hit in hits if not servable[hit.row]])
         return list(filter(None, map(distrust_of, best)))
+
+    def _may_match_untrusted(self, shown: Mask) -> bool:
+        """BM25 returns only what shares a word with the query, and the postings tell that without ranking."""
+        if not isinstance(self._ranker, Bm25):
+            return True
+        corpus, servable = self._ranker.corpus, self._view.masks.servable
+        holders = (corpus.postings(key, len(shown))[0] for key in text_keys(self._query))
+        return any((shown.take(rows) & ~servable.take(rows)).any() for rows in holders)
 
     def why_empty(self, shown: Mask, withheld: Sequence[Withheld]) -> str:
         if withheld:

@@ -1,6 +1,8 @@
 import pytest
 
+from mnemoscope.kernel.api.base import internals
 from mnemoscope.kernel.retrieval.context import estimate_tokens
+from mnemoscope.kernel.retrieval.overviews import held_overviews
 from tests.retrieval.support import hold_a_runbook
 
 
@@ -69,3 +71,4 @@ def test_an_overview_is_held_once_what_it_quotes_has_changed(store, change):
     getattr(store, change)("manager", *["Bo manages releases."] * (change == "correct"), expected_revision=1)
     assert "Ingrid" not in store.context("release").text
     assert [entry.id for entry in store.recall("Ingrid").withheld] == ["overview"]
+    assert [held for held, _ in held_overviews(internals(store).history.view())] == ["overview"]
