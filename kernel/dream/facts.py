@@ -31,6 +31,15 @@ _OPENERS = frozenset(
         """
     )
 )
+#: Lower-case words that tell one thing from its siblings, as a name does.
+_QUALIFIERS = frozenset(
+    """
+    north south east west northern southern eastern western staging production prod dev development sandbox
+    canary primary secondary replica standby internal external inbound outbound upstream downstream frontend
+    backend legacy monday tuesday wednesday thursday friday saturday sunday
+    """.split()  # noqa: SIM905
+)
+_DETERMINERS = frozenset({"the", "our", "its", "their", "my", "your"})
 
 
 def sentences(text: str) -> list[str]:
@@ -80,6 +89,28 @@ def missing_names(text: str, other: str) -> list[str]:
     identifiers = [value.text for value in values(text) if value.kind == "name" and not quotes(other, value)]
     return identifiers + [
         name for name in names(text) if not (held.issuperset(terms(name)) if terms(name) else name in other)
+    ]
+
+
+def missing_qualifiers(text: str, other: str) -> list[str]:
+    """Words that say which one is meant, such as "west" in "the west cluster", and that `other` lacks.
+
+    Any word counts where `other` has another in its place before a noun, and lacks nothing else.
+    """
+    ours, theirs = _WORD.findall(text.lower()), _WORD.findall(other.lower())
+    beginnings = {word[:4] for word in theirs if len(word) > 2}
+    lost = [word for word in ours if not any(word.startswith(b) or b.startswith(word) for b in beginnings)]
+    nouns = {noun for _, noun in _modified(theirs)}
+    swapped = {word for word, noun in _modified(ours) if noun in nouns}
+    is_sole = len(set(terms(text)) - set(terms(other))) == 1
+    return [word for word in lost if word in _QUALIFIERS or (is_sole and word in swapped)]
+
+
+def _modified(words: Sequence[str]) -> list[tuple[str, str]]:
+    """Pairs such as (billing, service) from "the billing service"."""
+    triples = zip(words, words[1:], words[2:], strict=False)
+    return [
+        (word, noun) for first, word, noun in triples if first in _DETERMINERS and terms(word) and terms(noun)
     ]
 
 

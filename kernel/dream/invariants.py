@@ -119,6 +119,17 @@ def names_kept(plan: Plan, around: Surroundings) -> Iterator[Breach]:
     yield from _lost_or_invented(plan, missing if is_overview else facts.missing_names, "the name")
 
 
+def qualifiers_kept(plan: Plan, around: Surroundings) -> Iterator[Breach]:
+    """It may be a name in lower case or mere wording, so a reviewer decides."""
+    if plan.decision.action == "merge" and plan.result:
+        text = plan.result.text or ""
+        others = [member.text for member in plan.members if member.text and member.text != text]
+        if lost := [word for other in others for word in facts.missing_qualifiers(other, text)]:
+            yield Breach(
+                f"It drops {_listed(map(_quoted, lost))}, which may say which one is meant.", "needs_review"
+            )
+
+
 def negations_kept(plan: Plan, around: Surroundings) -> Iterator[Breach]:
     yield from _lost_or_invented(plan, facts.missing_negations, "the negation in")
     if plan.decision.action == "merge":
@@ -261,6 +272,7 @@ INVARIANTS: list[Invariant] = [
     no_laundering,
     numbers_kept,
     names_kept,
+    qualifiers_kept,
     negations_kept,
     human_edit_kept,
     policy_is_sourced,

@@ -19,6 +19,10 @@ LOSSY = [
     ("negations_kept", "周五不要部署。", "周五不要部署", "周五要部署。"),
 ]
 FAITHFUL = [
+    ("The prod database is large.", "The production database is large.", "The prod database is large."),
+    ("The user likes dark mode.", "The user prefers dark mode.", "The user prefers dark mode."),
+    ("The user likes dark mode.", "Likes dark mode.", "Likes dark mode."),
+    ("The staging db port is 5432.", "The staging database port is 5432.", "The staging db port is 5432."),
     ("The staging port is 5432.", "Staging port: 5432", "Staging listens on port 5432."),
     ("Never deploy on Friday.", "Don't deploy on Fridays.", "Do not deploy on Friday."),
     (
@@ -43,6 +47,21 @@ def test_a_merge_may_not_lose_or_invent_a_fact(store, invariant, a, b, text):
     judged = judge(store, merge("a", "b", text=text))
     assert (judged.verdict, invariant in judged.failed) == ("rolled_back", True)
     assert texts(store) == {"a": a, "b": b}
+
+
+@pytest.mark.parametrize(
+    ("dropped", "kept"),
+    [
+        ("The west cluster runs nightly backups.", "The cluster runs nightly backups."),
+        ("Backups run each night in us-west.", "Nightly backups run in us-east."),
+        ("The billing service retries twice.", "The search service retries twice."),
+    ],
+)
+def test_a_merge_that_drops_a_distinguishing_word_waits_for_a_reviewer(store, dropped, kept):
+    fill(store, a=dropped, b=kept)
+    judged = judge(store, merge("a", "b", text=kept))
+    assert "qualifiers_kept" in judged.failed
+    assert texts(store) == {"a": dropped, "b": kept}
 
 
 @pytest.mark.parametrize(("a", "b", "text"), FAITHFUL)
