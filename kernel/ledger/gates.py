@@ -99,8 +99,10 @@ def erased_only_for_real(event: Event, admission: Admission) -> Event:
 
 def not_suppressed(event: Event, admission: Admission) -> Event:
     """Forgotten text stays out of the scope that forgot it. Other scopes are not told that it existed."""
-    db = admission.present.db
-    if admission.policy.allow_suppressed or not db.one("SELECT 1 FROM suppressions LIMIT 1"):
+    db, watch = admission.present.db, admission.watch
+    if event.op in ("forget", "erase"):
+        watch.expect_suppressions()
+    if admission.policy.allow_suppressed or not watch.may_suppress():
         return event
     if (text := _incoming_text(event, admission)) is None:
         return event

@@ -71,6 +71,9 @@ def no_more_trusted_than_its_sources(event: Event, admission: Admission) -> Even
         return event
     before = admission.reverted_to(event) or admission.head
     wanted = event.trust or (before.trust if before else "observed")
+    rests_on_nothing = not (admission.head or event.depends_on or event.links)
+    if rests_on_nothing and TRUST_RANK[wanted] <= TRUST_RANK[admission.policy.trust_ceiling]:
+        return event
     limit, why = min(_limits(event, admission), key=lambda entry: TRUST_RANK[entry[0]])
     if TRUST_RANK[wanted] <= TRUST_RANK[limit]:
         return event

@@ -44,6 +44,7 @@ class Watch:
         self._bans: list[StandingBan] | None = None
         self._untrusted_sources: set[str] = set()
         self._read_to = 0
+        self._may_suppress: bool | None = None
 
     def bans(self) -> list[StandingBan]:
         """Those whose run has not been undone as a whole."""
@@ -60,6 +61,15 @@ class Watch:
 
     def expect_bans_to_change(self) -> None:
         self._bans = None
+
+    def may_suppress(self) -> bool:
+        """False for as long as nothing has ever been forgotten."""
+        if self._may_suppress is None:
+            self._may_suppress = self._db.one("SELECT 1 FROM suppressions LIMIT 1") is not None
+        return self._may_suppress
+
+    def expect_suppressions(self) -> None:
+        self._may_suppress = True
 
     def has_supplied_untrusted(self, source: str) -> bool:
         fresh = "SELECT row, source FROM revisions WHERE trust = 'untrusted' AND row > ? AND source NOTNULL"
