@@ -71,6 +71,10 @@ def verdict_event(judged: Judged, plan: Plan | None, held_at: tuple[str, int] | 
         "reviewer": judged.reviewer,
         **more,
     }
+    mentions = {"subject": tuple(m.id for m in read)}
+    if plan and plan.sources and not held_at:
+        # The text is copied here, so erasing what it draws on has to find this record.
+        mentions["ancestor"] = tuple(m.id for m in plan.sources)
     owner = plan.edits[0].memory if plan else None
     return Event(
         op="verdict",
@@ -78,7 +82,7 @@ def verdict_event(judged: Judged, plan: Plan | None, held_at: tuple[str, int] | 
         reason=judged.reason,
         workspace=owner.workspace if owner else None,
         agent=owner.agent if owner else None,
-        mentions={"subject": tuple(m.id for m in read)},
+        mentions=mentions,
         detail={key: value for key, value in detail.items() if value},
     )
 

@@ -17,6 +17,12 @@ _ERASED_LATER = """
     SELECT m.id, r.row FROM writes w JOIN memories m ON m.row = w.memory JOIN revisions r ON r.memory = m.row
     WHERE w.op = 'erase' AND w.op != 'remember' AND +w.row > ? AND r.text ISNULL
 """
+_RESTED_ON = """
+    SELECT min(r.revision) - 1 FROM writes w
+    JOIN reviews v ON v.dependent = w.memory AND +v.write = w.row
+    JOIN marks x ON x.memory = w.memory AND +x.write = w.row
+    JOIN revisions r ON r.memory = v.premise AND +r.write = x.cause WHERE w.row = ?
+"""
 
 
 def blank(db: Database, recorder: Recorder, table: Table, rows: Iterable[int]) -> None:
@@ -38,6 +44,12 @@ def unindex(db: Database, rows: Sequence[int]) -> None:
             columns["length"][np.array(inside) - first] = 0
             rest = Postings(postings.keys[kept], postings.rows[kept], postings.counts[kept])
             segments.store_segment(db, first, columns, rest)
+
+
+def replayable_accept(db: Database, write: int) -> dict[str, int] | None:
+    """For an accept whose detail was blanked, as much of it as a replay needs, told by what it retired."""
+    revision = db.value(_RESTED_ON, (write,))
+    return None if revision is None else {"rests_on": revision}
 
 
 def erasure_caveats(view: View) -> list[str]:

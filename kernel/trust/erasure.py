@@ -17,7 +17,7 @@ from mnemoscope.kernel.model import EVERY_SCOPE, Scope
 from mnemoscope.kernel.recall import segments
 from mnemoscope.kernel.recall.postings import Rows, text_keys
 from mnemoscope.kernel.text.display import count
-from mnemoscope.kernel.trust.quotations import Quotation, holds, quotations, secrets_in
+from mnemoscope.kernel.trust.quotations import Quotation, holds, quotations, secrets_in, sentences_in
 from mnemoscope.kernel.trust.scrubbing import SHORTEST_NEEDLE, Scan, needles_for, scrub
 
 #: What an agent asked and answered is evidence of its own, so it is listed and only blanked on request.
@@ -32,6 +32,17 @@ _OWN_WRITES = """
     UNION SELECT w.row, w.reason FROM mentions x JOIN writes w ON w.row = x.write
     WHERE x.memory = :memory AND w.op IN ('refusal', 'verdict')
 """
+#: An invalid decision mentions nothing, and only lists the ids that it was given.
+_VERDICTS_NAMING = """
+    SELECT row FROM writes WHERE op = 'verdict' AND op != 'remember' AND json_valid(detail)
+    AND ? IN (SELECT value FROM json_each(detail, '$.ids'))
+"""
+#: The writes that carried out a decision on it repeat that decision's reason, as on the loser of a conflict.
+_CARRYING_OUT = """
+    SELECT w.row FROM mentions x CROSS JOIN writes v ON v.row = x.write CROSS JOIN writes w ON w.run = v.run
+    WHERE x.memory = ? AND v.op = 'verdict' AND instr(w.reason, v.reason)
+    AND +w.memory IN (SELECT memory FROM mentions WHERE write = v.row)
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +53,7 @@ class Residue:
     kind: str
     id: str | None
     write: int
-    #: `text`, or `part` for a key, number or address out of it.
+    #: `text`, or `part` for a sentence, key, number or address out of it.
     quotes: str
     #: The task, for a trace.
     task: str | None = None
@@ -119,7 +130,8 @@ class _Job:
         sources = [revision.source for revision in self.revisions]
         self.needles = needles_for(_distinct([*self.texts, *sources, *own_writes.values()]))
         self.needles += self._terms_of_its_own()
-        self._writes_to_blank = set(own_writes)
+        about_it = [*self._db.all(_VERDICTS_NAMING, (head.id,)), *self._db.all(_CARRYING_OUT, (head.memory,))]
+        self._writes_to_blank = {*own_writes, *(row for (row,) in about_it if self._may_change(row))}
         self.residue: list[Residue] = []
         stored = [key for (key,) in self._db.all(_FINGERPRINTS, (head.memory,))]
         self._fingerprints = _distinct([*map(fingerprint, self.texts), *stored])
@@ -140,7 +152,7 @@ class _Job:
 
     def _quoting(self) -> Iterator[Residue]:
         own_rows = {revision.row for revision in self.revisions}
-        for found in quotations(self._db, [*self.texts, *secrets_in(self.texts)]):
+        for found in quotations(self._db, [*self.texts, *secrets_in(self.texts), *sentences_in(self.texts)]):
             if found.table == "revisions" and found.row in own_rows:
                 continue
             whole = found.phrase in self.texts

@@ -14,6 +14,9 @@ from mnemoscope.kernel.text.tokens import words
 _TOKEN = re.compile(r"[\w@#$%+/=!.-]{8,}", re.ASCII)
 _SECRET = re.compile(r"(?!\d{4}-\d\d-\d\d).*[\d@]")
 _SECRETS_SOUGHT = 3
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n")
+_SENTENCES_SOUGHT = 5
+_SHORTEST_SENTENCE = 20
 _ASCII_WORD = re.compile(r"(?<![^\W_])[A-Za-z0-9]{2,200}(?![^\W_])")
 _PHRASES_PER_QUERY = 50
 _OWN_FIELDS = frozenset({"fingerprints", "residue"})
@@ -50,6 +53,13 @@ def secrets_in(texts: Sequence[str]) -> list[str]:
     tokens = (token.strip("!.-") for text in texts for token in _TOKEN.findall(text))
     found = {token for token in tokens if _TOKEN.fullmatch(token) and _SECRET.match(token)}
     return sorted(found - set(texts), key=lambda token: (-len(token), token))[:_SECRETS_SOUGHT]
+
+
+def sentences_in(texts: Sequence[str]) -> list[str]:
+    """The longest few, since a summary or a compression quotes a long text by the sentence."""
+    found = {part.strip() for text in texts for part in _SENTENCE_BREAK.split(text)} - set(texts)
+    telling = (sentence for sentence in found if len(sentence) >= _SHORTEST_SENTENCE)
+    return sorted(telling, key=lambda sentence: (-len(sentence), sentence))[:_SENTENCES_SOUGHT]
 
 
 def quotations(db: Database, phrases: Sequence[str]) -> Iterator[Quotation]:

@@ -11,6 +11,7 @@ from mnemoscope.kernel.ledger.effects import fingerprint
 from mnemoscope.kernel.recall.postings import text_keys
 from mnemoscope.kernel.trust import erasure, scrubbing
 from mnemoscope.kernel.trust.byte_scan import occurrences
+from tests.dream.support import conflict, fill, force, merge, summarize
 from tests.support import refused, write_log
 from tests.trust.stores import run_sql, verified
 
@@ -196,3 +197,19 @@ def test_it_asks_first_and_keeps_no_quoting_reason(store, store_path, cli):
     )
     assert store.show("secret").memory.text == SECOND
     assert "no stray copy" in cli("erase", store_path, "sec", "--yes").out
+
+
+def test_what_a_pass_said_about_it_goes_too(store, store_path):
+    fill(store, secret="Our contact is Zebulon Quixote, who sits upstairs.", rival="Our contact has left.")
+    store.dream([summarize("The contact is Zebulon Quixote.")], apply=True)
+    won = conflict("secret", "rival") | {"reason": "Zebulon is still here"}
+    force(store, merge("secret", "absent", text="Ask Zebulon."), won)
+    assert store.show("rival").memory.state == "archived"
+    assert store.erase("secret").residue == ()
+    assert left_in_the_bytes(store_path, [b"Zebulon"]) == []
+
+
+def test_a_memory_that_quotes_one_sentence_is_residue(store):
+    fill(store, secret="We met on Monday. The safe is behind the painting.")
+    fill(store, digest="In short: the safe is behind the painting.", other="We met on Monday.")
+    assert [(r.id, r.quotes) for r in store.erase("secret").residue] == [("digest", "part")]
