@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from mnemoscope.kernel.api.base import StoreBase
 from mnemoscope.kernel.model import Progress, When
-from mnemoscope.kernel.retrieval.recalling import Recalled, RecallOptions, recall
 
 if TYPE_CHECKING:
     from mnemoscope.kernel.retrieval.context import Context
+    from mnemoscope.kernel.retrieval.recalling import Recalled
 
 
 class RecallMethods(StoreBase):
@@ -34,8 +34,10 @@ class RecallMethods(StoreBase):
         known_at: When = None,
         workspace: str | None = None,
         agent: str | None = None,
-    ) -> Recalled:
+    ) -> "Recalled":
         """The best `k` memories, ranked exactly as the store would have at that cut, and what was withheld."""
+        from mnemoscope.kernel.retrieval.recalling import RecallOptions, recall
+
         options = RecallOptions(
             include_untrusted=include_untrusted,
             include_held=include_held,
@@ -68,6 +70,7 @@ class RecallMethods(StoreBase):
     ) -> "Context":
         """Text for a prompt: the overview, then the memories that weigh most, within `max_tokens`."""
         from mnemoscope.kernel.retrieval.context import build_context
+        from mnemoscope.kernel.retrieval.recalling import RecallOptions
 
         options = RecallOptions(semantic=semantic, blanket_holds=blanket_holds, progress=progress)
         view = self._view(as_of, known_at, workspace, agent)
