@@ -67,3 +67,14 @@ def test_store_text_stays_inside_its_label(cli, store, store_path):
     labels = re.findall(r'^  n\d\["(.*)"\]$', mermaid, re.MULTILINE)
     assert len(labels) == 2
     assert not re.search(r'["<>`%{\]\x1b]', "".join(labels).replace("<br>", ""))
+
+
+def test_holds_lists_an_overview_that_recall_withholds(cli, store, store_path):
+    store.remember("The release manager is Ingrid.", id="manager")
+    summary = {"action": "summarize", "text": "The release manager is Ingrid.", "reason": "overview"}
+    store.dream([summary], apply=True, allow_unproven=True)
+    correct(store, "manager", "Bo manages releases.")
+    (hold,) = cli.json("deps", "holds", store_path)["holds"]
+    assert (hold["dependent"], hold["premise"]) == (store.recall("Ingrid").withheld[0].id, "manager")
+    assert "dream --apply" in cli("deps", "holds", store_path).out
+    assert cli.json("deps", "holds", store_path, "--known-at", "@1")["holds"] == []

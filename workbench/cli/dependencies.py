@@ -59,10 +59,17 @@ def propose(session: Session, thorough: bool) -> None:
 )
 def holds(session: Session, blanket: bool) -> None:
     """List what recall withholds until it is reviewed."""
+    from mnemoscope.kernel.retrieval.overviews import OUTLIVED, held_overviews
+
     with output.progress("Looking for holds") as progress:
         found = session.store.holds(blanket=blanket, progress=progress, **session.where)
     listed = [{key: value for key, value in jsonable(hold).items() if value is not None} for hold in found]
-    session.emit({"holds": listed}, lambda: _print_holds(found))
+    overviews = held_overviews(session.view)
+    listed += [
+        {"dependent": overview, "premise": source, "evidence": {"summary": OUTLIVED}, "reason": OUTLIVED}
+        for overview, source in overviews
+    ]
+    session.emit({"holds": listed}, lambda: _print_holds(found, overviews))
 
 
 @deps.command()
@@ -155,10 +162,17 @@ def _memory_line(memory_id: str, text: str, style: str = "") -> Text:
     return Text.assemble((short_id(memory_id), "cyan"), "  ", (one_line(text, 200), style))
 
 
-def _print_holds(found: Sequence["Hold"]) -> None:
-    if not found:
+def _print_holds(found: Sequence["Hold"], overviews: Sequence[tuple[str, str]]) -> None:
+    if found:
+        _print_reviewable(found)
+    elif not overviews:
         output.show("Nothing is held: no unreviewed memory seems to rest on a premise that has changed.")
-        return
+    for overview, source in overviews:
+        why = f"{short_id(source)}, which it sums up, has changed or gone"
+        output.show(f"The overview {short_id(overview)} is held: {why}. `dream --apply` rewrites it.")
+
+
+def _print_reviewable(found: Sequence["Hold"]) -> None:
     rows: list[list[str | Text]] = [
         [
             Text(short_id(hold.dependent), "cyan"),
