@@ -6,9 +6,9 @@ Holds are derived from the cut and never stored, so they are the same on read-on
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.dependencies.evidence import Evidence, Finding, Scales, ranks_above
 from mnemoscope.kernel.dependencies.nodes import DECISION, Node
 from mnemoscope.kernel.dependencies.quoting import worth_weighing

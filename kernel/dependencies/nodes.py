@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import NamedTuple
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import STATES, TRUSTS
 from mnemoscope.kernel.text.times import to_micros

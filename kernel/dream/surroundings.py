@@ -1,11 +1,11 @@
 """What the rest of the store says about a decision's text, and who worded its memories."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.dream.facts import claim_terms, clauses, has_facts
 from mnemoscope.kernel.dream.plans import Edit
 from mnemoscope.kernel.errors import MnemoscopeError

@@ -1,9 +1,10 @@
 """Which texts carry the wrong answer, which hold the expected one, and how near each is to the question."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from math import ceil
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.forensics import lexicon
 from mnemoscope.kernel.forensics.wording import Grade, Mark, Wording
 from mnemoscope.kernel.text.tokens import fold, is_unspaced, words

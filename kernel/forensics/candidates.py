@@ -1,11 +1,11 @@
 """Finds, through the postings, every revision that has a part in a wrong answer."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.forensics.answers import SAYS_LITTLE_ELSE, Answers
 from mnemoscope.kernel.forensics.replay import LINEUP, Replay
 from mnemoscope.kernel.forensics.wording import Mark, index_terms

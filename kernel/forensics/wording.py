@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from functools import cached_property
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.forensics import lexicon
 from mnemoscope.kernel.text.tokens import fold, is_unspaced, terms, word_terms, words
 from mnemoscope.kernel.text.units import MEASURES

@@ -5,11 +5,12 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.errors import invalid
 from mnemoscope.kernel.formats import stored_times
 from mnemoscope.kernel.formats.safe_sqlite import connect_read_only

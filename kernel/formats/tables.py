@@ -4,12 +4,12 @@ import sqlite3
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 from sqlite_utils import Database
 from sqlite_utils.db import Table
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.formats import safe_sqlite
 from mnemoscope.kernel.formats.capture import Capture
 from mnemoscope.kernel.formats.records import Record

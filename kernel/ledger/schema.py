@@ -4,10 +4,11 @@ import secrets
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import compress
 from typing import TYPE_CHECKING
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.recall.rankers import K1, B
 from mnemoscope.kernel.text.tokens import ANALYZER

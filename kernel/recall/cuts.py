@@ -1,12 +1,12 @@
 """A cut is a mask: which revisions stand, and in which state, at a write and a time."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.model import STATES, TRUSTS
 from mnemoscope.kernel.recall.index import MARK, Index
 from mnemoscope.kernel.recall.postings import Mask, Rows

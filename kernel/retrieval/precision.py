@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.recall.postings import Mask, text_keys

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.errors import MnemoscopeError, invalid
 from mnemoscope.kernel.formats import column_names, json_files
 from mnemoscope.kernel.formats.capture import Capture
