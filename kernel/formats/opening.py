@@ -137,6 +137,7 @@ class OpenedStore:
     @classmethod
     def for_writing(cls, path: Path, *, create: bool, key: SigningKey | None = None) -> "OpenedStore":
         """Without `key`, the user's own signs."""
+        path = located_store(path)
         with _explained(path):
             if create and path.is_file() and not path.stat().st_size:
                 path.unlink()

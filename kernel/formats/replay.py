@@ -7,6 +7,7 @@ from mnemoscope.kernel.events import CREATING_OPS, Event
 from mnemoscope.kernel.formats.capture import Capture
 from mnemoscope.kernel.ledger.writing import AS_RECORDED, Ledger, Transaction
 from mnemoscope.kernel.text.display import count
+from mnemoscope.kernel.text.secrets import masked
 from mnemoscope.kernel.text.times import to_micros
 
 PROGRESS_EVERY = 1_000
@@ -52,4 +53,4 @@ def record(transaction: Transaction, event: Event, capture: Capture) -> None:
 
 
 def located(error: MnemoscopeError, event: Event) -> MnemoscopeError:
-    return MnemoscopeError(error.code, f"{event.origin}: {error.message}") if event.origin else error
+    return MnemoscopeError(error.code, masked(f"{event.origin}: {error.message}")) if event.origin else error

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mnemoscope.kernel.events import CREATING_OPS, REVIEW_OPS, Event
+from mnemoscope.kernel.ledger.blanking import replayable_accept
 from mnemoscope.kernel.ledger.log import PAGE, grouped
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Memory, Write
@@ -72,6 +73,8 @@ def _event(view: View, write: Write) -> Event:
         low, high = db.one("SELECT not_before, not_after FROM writes WHERE row = ?", number)
         event = event._replace(not_before=from_micros(low), not_after=from_micros(high))
     own = "JOIN writes w ON w.row = ? WHERE x.write = w.row"
+    if write.op == "accept" and not write.detail:
+        event = event._replace(detail=replayable_accept(db, write.number))
     if write.op in REVIEW_OPS:
         premise = f"SELECT m.id FROM reviews x JOIN memories m ON m.row = x.premise {own} AND x.dependent = w.memory"
         return event._replace(premise=db.value(premise, number))

@@ -51,7 +51,7 @@ class Bm25:
         self.corpus = corpus
         self.k1 = k1
         self.b = b
-        self._measured: tuple[Mask | None, int, float] = (None, 0, 0.0)
+        self._measured: tuple[tuple[Mask, int, float], ...] = ()
 
     def rank(self, query: str, mask: Mask, k: int) -> list[Hit]:
         terms, average = self._terms(text_keys(query), mask)
@@ -80,12 +80,15 @@ class Bm25:
 
     def _statistics(self, mask: Mask) -> tuple[int, float]:
         """How many documents a mask has, and their average length."""
-        measured, documents, average = self._measured
-        if measured is not mask:
-            documents = int(np.count_nonzero(mask))
-            average = _masked_sum(self.corpus.column("length", len(mask)), mask) / max(documents, 1)
-            if not mask.flags.writeable:
-                self._measured = (mask, documents, average)
+        for measured, documents, average in self._measured:
+            if measured is mask:
+                return documents, average
+        documents = int(np.count_nonzero(mask))
+        lengths = self.corpus.column("length", len(mask))
+        average = int(np.einsum("i,i->", lengths, mask, dtype=np.int64)) / max(documents, 1)
+        if not mask.flags.writeable:
+            # Two, since a recall asks about what it may serve and about what it withholds.
+            self._measured = (*self._measured[-1:], (mask, documents, average))
         return documents, average
 
     def _weight(self, rarity: Any, frequency: Any, length: Any, average: float) -> Any:
@@ -138,10 +141,6 @@ def _is_first(ascending: Rows) -> Mask:
     is_first = np.ones(len(ascending), np.bool_)
     np.not_equal(ascending[1:], ascending[:-1], out=is_first[1:])
     return is_first
-
-
-def _masked_sum(lengths: NDArray[Any], mask: Mask) -> int:
-    return int(np.einsum("i,i->", lengths, mask, dtype=np.int64))
 
 
 def _summed(rows: Rows, weights: Scores) -> tuple[Rows, Scores]:

@@ -83,8 +83,11 @@ def pack_columns(columns: Columns) -> bytes:
 
 
 def unpack_columns(blob: bytes) -> dict[str, NDArray[Any]]:
-    size, offsets = len(blob) // COLUMNS.itemsize, COLUMNS.fields or {}
-    return {name: np.frombuffer(blob, COLUMNS[name], size, offsets[name][1] * size) for name in COLUMN_NAMES}
+    size, columns, start = len(blob) // COLUMNS.itemsize, {}, 0
+    for name in COLUMN_NAMES:
+        columns[name] = np.frombuffer(blob, COLUMNS[name], size, start)
+        start += columns[name].nbytes
+    return columns
 
 
 def layout(rows: int) -> Iterator[tuple[int, int]]:

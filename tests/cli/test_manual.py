@@ -106,7 +106,12 @@ def test_every_link_in_the_manual_leads_somewhere(document):
 
 def test_the_shell_completes_commands_and_options(monkeypatch):
     monkeypatch.setenv("_MNEMOSCOPE_COMPLETE", "bash_complete")
-    for typed, offered in (("mnemoscope bis", "plain,bisect"), ("mnemoscope why x --ask", "plain,--asked")):
+    for typed, offered in (
+        ("mnemoscope sam", "file,sam"),
+        ("mnemoscope x.db --wr", "plain,--write"),
+        ("mnemoscope bis", "plain,bisect"),
+        ("mnemoscope why x --ask", "plain,--asked"),
+    ):
         monkeypatch.setenv("COMP_WORDS", typed)
         monkeypatch.setenv("COMP_CWORD", str(typed.count(" ")))
         assert subprocess.run(MNEMOSCOPE, capture_output=True, text=True).stdout.split() == [offered]

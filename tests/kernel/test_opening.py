@@ -151,3 +151,10 @@ def test_importing_undated_rows_keeps_the_dates_of_the_others(store, tmp_path):
     (tmp_path / "notes.csv").write_text("id,text,created_at\na,Undated.,\nb,Dated.,2025-03-01T10:00:00Z\n")
     store.import_from(tmp_path / "notes.csv")
     assert [(m.id, m.written_at.year == 2025) for m in store.list()] == [("b", True), ("a", False)]
+
+
+def test_a_refusal_to_import_does_not_echo_a_secret(store, tmp_path):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    with refused("invalid_input") as caught:
+        store.import_from(write_log(tmp_path / "log", [{"text": "a"}, {"text": "b", "trust": token}]))
+    assert token not in caught.value.message

@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 import click
+from click.shell_completion import CompletionItem
 
 from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.text.display import visible
@@ -52,10 +53,15 @@ class Commands(click.Group):
         return next(item for item in found if isinstance(item, click.Command) and item.name == cmd_name)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not ctx.resilient_parsing and not (args and args[0] in (*_MODULES, "-h", "--help", "--version")):
-            _refuse_a_mistyped_command(args)
+        if not (args[0] in (*_MODULES, "-h", "--help", "--version") if args else ctx.resilient_parsing):
+            if not ctx.resilient_parsing:
+                _refuse_a_mistyped_command(args)
             args = ["open", *args]
         return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        """What starts no command may start a store's path."""
+        return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, type="file")]
 
     def invoke(self, ctx: click.Context) -> object:
         try:

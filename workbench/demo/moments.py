@@ -143,7 +143,7 @@ def refused(store: "Store", stage: Stage) -> Script:
     recalled = [memory.id for memory in store.recall("where do rush orders go")]
     yield Step(
         f"Stored as {promotion.memory.trust}; promotion {'GRANTED' if promotion.granted else 'refused'} "
-        f"({count(len(promotion.shared_ancestors), 'shared ancestor')}, receipt {promotion.receipt}). "
+        f"({count(len(promotion.shared_ancestors), 'shared source')}, receipt {promotion.receipt}). "
         f"Recall {'SERVES it' if 'rush-rule' in recalled else 'leaves it out'}.",
         "graph",
         "rush-rule",
