@@ -213,3 +213,14 @@ def test_a_memory_that_quotes_one_sentence_is_residue(store):
     fill(store, secret="We met on Monday. The safe is behind the painting.")
     fill(store, digest="In short: the safe is behind the painting.", other="We met on Monday.")
     assert [(r.id, r.quotes) for r in store.erase("secret").residue] == [("digest", "part")]
+
+
+def test_the_export_still_matches_at_every_cut_after_an_accepted_dependent_is_erased(store, tmp_path):
+    fill(store, premise="The limit is 100 requests.")
+    fill(store, kind="procedure", dependent="Batch at 100 requests.")
+    store.correct("premise", "The limit is 50 requests.", expected_revision=1)
+    store.correct("dependent", "Always batch at 100 requests.", expected_revision=1)
+    assert store.accept("dependent", "premise", reviewer="dana").retired == ("dependent",)
+    cuts = [f"@{number}" for number in range(1, store.erase("dependent").receipt + 1)]
+    with Store.open(write_log(tmp_path / "export.jsonl", list(store.export()))) as exported:
+        assert [exported.hash(known_at=cut) for cut in cuts] == [store.hash(known_at=cut) for cut in cuts]
