@@ -1,5 +1,6 @@
 """What the six panes share: one open store, one cut, one scope and one selected memory."""
 
+import getpass
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -56,6 +57,8 @@ class Bench:
         self.cut: Cut = self.opened.history.cut()
         self.last_write = self.cut.write
         self.selected: str | None = None
+        #: The name on this workbench's writes: the login name, until a reviewer gives theirs.
+        self.author = _login_name()
         self.listener: Callable[[Changed], None] = lambda changed: None
 
     @property
@@ -111,3 +114,10 @@ class Bench:
             self.position = Position()
         self.cut = history.cut(self.position.as_of, self.position.known_at)
         self.listener(Changed.WRITES)
+
+
+def _login_name() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have none.
+        return None

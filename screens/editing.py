@@ -1,6 +1,5 @@
 """Changing one memory from any pane: say what it will retire, ask, and write through the kernel."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -49,11 +48,26 @@ def change_state(pane: Pane, memory_id: str | None, op: StateOp) -> None:
         if op == "restore" and memory.state == "active":
             pane.tell(f"{short_id(memory.id)} is in service already. Press f to list other states.")
             return
+        pane.ask(
+            f"{op.title()} {short_id(memory.id)}",
+            [Field("reason", "Reason", hint="why, for the record; may be left blank")],
+            lambda values: values["reason"] or None,
+            lambda reason: preview(target, reason),
+            verb="Preview",
+            body=one_line(shown_text(memory), 200),
+        )
+
+    def preview(target: _Target, reason: str | None) -> None:
+        memory, store, author = target.memory, pane.store, pane.bench.author
 
         def write() -> Memory:
             if op == "forget":
-                return pane.store.forget(memory.id, expected_revision=memory.revision, author=_user())
-            return (pane.store.archive if op == "archive" else pane.store.restore)(memory.id, author=_user())
+                return store.forget(
+                    memory.id, expected_revision=memory.revision, reason=reason, author=author
+                )
+            return (store.archive if op == "archive" else store.restore)(
+                memory.id, reason=reason, author=author
+            )
 
         staying = _dependents(target, "It retires nothing. Resting on it, and staying in service:")
         pane.confirm(
@@ -96,7 +110,7 @@ def _ask_correction(pane: Pane, target: _Target, typed: Mapping[str, str]) -> No
                 source=values["source"] or None,
                 valid_from=values["instant"] or None,
                 never_true=values["since"].casefold() == _NEVER,
-                author=_user(),
+                author=pane.bench.author,
             )
 
         def written(changed: Changed) -> None:
@@ -156,7 +170,3 @@ def _dependents(target: _Target, lead: str) -> RenderableType:
     ]
     more = target.dependent_count - len(listed)
     return Group(Text(lead, "yellow"), *listed, *([Text(f"  … and {more:,} more", "dim")] if more else []))
-
-
-def _user() -> str | None:
-    return os.environ.get("USER") or os.environ.get("USERNAME")

@@ -208,8 +208,10 @@ class Pane(Widget, can_focus=True):
     def action_on_timeline(self) -> None:
         self.go("timeline", memory=self.bench.selected)
 
-    def action_why(self) -> None:
-        self.go("why")
+    async def action_why(self) -> None:
+        """Awaited, so that a question typed straight after the key reaches its field."""
+        await self.app.run_action("pane('why')")
+        await self.app.run_action("begin_question", self.screen.query_one("#why"))
 
     def action_correct(self) -> None:
         from mnemoscope.screens.editing import correct  # It imports this module.

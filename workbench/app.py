@@ -1,6 +1,7 @@
 """The workbench: a header, six panes over one shared bench, and a key bar."""
 
 from dataclasses import replace
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -57,6 +58,7 @@ class Workbench(TerminalApp):
         self.key_bar = KeyBar(self.jobs)
         self._stage = Container(Empty(), id="panes")
         self._panes: dict[str, Pane] = {}
+        self._scratch: TemporaryDirectory[str] | None = None
 
     @property
     def pane(self) -> "Pane | None":
@@ -93,6 +95,13 @@ class Workbench(TerminalApp):
     def on_unmount(self) -> None:
         if self.bench:
             self.bench.store.close()
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def scratch_folder(self) -> str:
+        """It lasts as long as the workbench."""
+        self._scratch = self._scratch or TemporaryDirectory(prefix="mnemoscope-")
+        return self._scratch.name
 
     def open(self, request: Request, pane: str | None = None, selected: str | None = None) -> None:
         """Swap the store. The one on show stays until the other is read, and if that fails."""

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from mnemoscope.kernel.text.display import count
-from mnemoscope.screens.widgets.text import BAD, CAUTION, GOOD, dotted, fields, id_text, plain
+from mnemoscope.screens.widgets.text import BAD, CAUTION, GOOD, dotted, fields, id_text, in_words, plain
 
 if TYPE_CHECKING:
     from mnemoscope.kernel.forensics.audit.findings import Audit, Check, Finding
@@ -19,7 +19,7 @@ _STYLES = {"high": "red", "medium": "yellow", "low": ""}
 
 
 def title(check: str) -> str:
-    return "forgotten text" if check == "resurrected" else check.replace("_", " ")
+    return "forgotten text" if check == "resurrected" else in_words(check)
 
 
 def label(finding: "Finding") -> Text:

@@ -51,7 +51,7 @@ class GraphPane(Pane):
         "The tree shows what a memory ● rests on above it, and what rests on it below. Edges are ── declared, "
         "══ accepted, ╌? proposed, or ·? suspected: too weak to propose, but enough to hold. +3 counts folded "
         "neighbours. A ‖ held memory may rest on a changed premise, so recall withholds it until it is reviewed; "
-        "a ✗ retired one is known to. The queue groups proposals by premise, with live holds first. "
+        "a ✗ retired one is known to. The queue groups proposals by premise, with those that cause holds first. "
         "5/6 means that five of the dependent's six successful tasks also used the premise."
     )
     BINDINGS = [
@@ -280,7 +280,9 @@ class GraphPane(Pane):
             ),
             " ",
             dotted(
-                Text.assemble(HELD, (f" {count(holds, 'hold')}", "yellow")) if holds else None,
+                Text.assemble(HELD, (f" {count(holds, 'causes', 'cause')} holds", "yellow"))
+                if holds
+                else None,
                 f"{len(queue.settled):,} done" if queue.settled else None,
                 Text("policies only", "yellow") if self._warnings else None,
             ),
@@ -288,5 +290,5 @@ class GraphPane(Pane):
         self._tabs.right = line(self.review.news, "green")
         if not self.opened.writable:
             how = "open it with --write" if self.opened.native else "import it, then use --write"
-            self._tabs.right = Text(f"read-only: to review, {how}", "dim")
+            self._tabs.right = Text(f"to review, {how}", "dim")
         self._tabs.refresh()

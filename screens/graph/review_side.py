@@ -1,6 +1,5 @@
 """The queue's half of the screen. A key settles its card at once, and the writes follow in order."""
 
-import getpass
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -145,13 +144,13 @@ class ReviewSide(Vertical):
             return values["name"]
 
         def named(name: str) -> None:
-            self._reviewer = name
+            self._reviewer = self._pane.bench.author = name
             then(name)
 
         if self._reviewer:
             then(self._reviewer)
         elif self._pane.may_write():
-            field = Field("name", "Reviewer", getpass.getuser(), "your name")
+            field = Field("name", "Reviewer", self._pane.bench.author or "", "your name", suggested=True)
             body = "Each decision gets a signed receipt with this name. You are asked only once."
             self._pane.ask("Who is reviewing?", [field], check, named, verb="Start", body=body)
 

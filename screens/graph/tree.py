@@ -16,6 +16,7 @@ Path = tuple[str, ...]
 PAGE = 30
 #: With no more neighbours than this, theirs are shown as well.
 _FEW = 4
+_ROOM_TO_NAME_EDGES = 60
 _ALONE = "  No edge, declared or proposed, touches it. g goes elsewhere."
 _EDGES: dict[EdgeKind, Text] = {
     "declared": Text("──", "dim"),
@@ -131,4 +132,5 @@ def draw_line(one: Line, width: int) -> Text:
     edge = _EDGES[one.edge] if one.edge else Text()
     closed = Text(f"+{one.beyond:,} ", "bold blue") if one.beyond and not one.is_open else Text()
     left = Text.assemble(stem, edge, " ", name, " ", standing, text)
-    return spread(left, closed + Text(one.edge or "", edge.style), width)
+    named = one.edge if one.edge and width >= _ROOM_TO_NAME_EDGES else ""
+    return spread(left, closed + Text(named, edge.style), width)

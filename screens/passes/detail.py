@@ -12,9 +12,7 @@ from mnemoscope.screens.widgets.text import dotted, fields, heading, line
 
 def of_pass(recorded: RecordedPass, *, is_preview: bool, is_ours: bool) -> list[RenderableType]:
     meaning = drawing.STATUS_MEANINGS.get(recorded.status) if is_ours else None
-    undone = {"all": "Taken back.", "some": "Some of its decisions were taken back."}.get(
-        recorded.undone or ""
-    )
+    undone = {"all": "all that it wrote", "some": "some of its decisions"}.get(recorded.undone or "")
     return [
         heading("Preview: nothing is written" if is_preview else recorded.run),
         fields(

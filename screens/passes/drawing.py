@@ -8,7 +8,7 @@ from rich.text import Text
 from mnemoscope.kernel.dream.decisions import Judged
 from mnemoscope.kernel.text.display import count, one_line
 from mnemoscope.screens.diff_text import diff_text
-from mnemoscope.screens.widgets.text import BAD, CAUTION, GOOD, dotted, id_text, line, plain
+from mnemoscope.screens.widgets.text import BAD, CAUTION, GOOD, dotted, id_text, in_words, line, plain
 
 _SIGNS = {
     **dict.fromkeys(("kept", "ok"), GOOD),
@@ -33,7 +33,7 @@ _LONGEST_TEXT = 4_000
 def signed(word: str) -> Text:
     """A verdict or status, as in "✓ kept"."""
     sign = _SIGNS.get(word, Text("·", "dim"))
-    return Text.assemble(sign, " ", (word.replace("_", " "), sign.style))
+    return Text.assemble(sign, " ", (in_words(word), sign.style))
 
 
 def verdict(judged: Judged) -> Text:
@@ -41,7 +41,7 @@ def verdict(judged: Judged) -> Text:
 
 
 def tally(verdicts: Mapping[str, int]) -> Text:
-    counted = [f"{verdicts[word]:,} {word.replace('_', ' ')}" for word in VERDICTS if verdicts.get(word)]
+    counted = [f"{verdicts[word]:,} {in_words(word)}" for word in VERDICTS if verdicts.get(word)]
     return dotted(*counted) if counted else Text("no decisions")
 
 

@@ -18,7 +18,7 @@ from mnemoscope.screens.pane import Pane
 from mnemoscope.screens.passes import detail, drawing
 from mnemoscope.screens.widgets.form import Field
 from mnemoscope.screens.widgets.layout import Detail, Plain, Split
-from mnemoscope.screens.widgets.text import day, dotted, fit, id_text, line, spread
+from mnemoscope.screens.widgets.text import day, dotted, fit, id_text, in_words, line, spread
 from mnemoscope.screens.widgets.virtual_list import VirtualList
 
 _WAITING = "waiting for a reviewer"
@@ -65,7 +65,6 @@ class PassesPane(Pane):
         self._open: str | None = None
         self._decisions: Sequence[Judged] = ()
         self._filter: str | None = None
-        self._reviewer = ""
         self.rows = VirtualList[Row](self._draw)
         yield Plain(classes="summary")
         yield Split(self.rows, Detail())
@@ -109,8 +108,8 @@ class PassesPane(Pane):
             dotted(
                 Text(count(len(self._passes), "pass", "passes"), "bold"),
                 None if self.opened.native or not self._passes else "as that system recorded them",
-                Text(f"{waiting:,} {_WAITING} in the open one", "yellow") if waiting else None,
-                self._filter and Text(f"only decisions: {self._filter.replace('_', ' ')}", "yellow"),
+                Text(f"{waiting:,} to review", "yellow") if waiting else None,
+                self._filter and Text(f"only decisions: {in_words(self._filter)}", "yellow"),
             )
         )
         self._describe()
@@ -222,11 +221,11 @@ class PassesPane(Pane):
         )
 
     def action_apply(self) -> None:
-        store, scope = self.store, self._scope
+        store, options = self.store, {**self._scope, "author": self.bench.author}
 
         def applied(result: Pass) -> None:
             self._open = result.run
-            self.tell(f"{result.run}: {result.status}.")
+            self.tell(f"{result.run}: {drawing.tally(result.verdicts)}.")
 
         if self.may_write():
             body = (
@@ -235,7 +234,7 @@ class PassesPane(Pane):
             self.confirm(
                 "Run this pass?",
                 body,
-                lambda: self.write(lambda: store.dream(apply=True, **scope), applied, label="Dreaming"),
+                lambda: self.write(lambda: store.dream(apply=True, **options), applied, label="Dreaming"),
                 verb="Apply",
             )
 
@@ -249,11 +248,13 @@ class PassesPane(Pane):
             return store.approve(run, number, reviewer=values["reviewer"], **scope)
 
         def approved(result: Approved) -> None:
-            self._reviewer = result.decision.reviewer or ""
+            self.bench.author = result.decision.reviewer
             self.show_own_write()
             self.tell(f"Decision {number} of {run} is applied.")
 
-        reviewer = Field("reviewer", "Reviewer", self._reviewer, "your name, for the receipt")
+        reviewer = Field(
+            "reviewer", "Reviewer", self.bench.author or "", "your name, for the receipt", suggested=True
+        )
         body = Text("\n").join(drawing.findings(row.judged))
         self.ask(
             f"Approve decision {number} of {run}?", [reviewer], submit, approved, verb="Approve", body=body
@@ -277,7 +278,7 @@ class PassesPane(Pane):
         self.confirm(
             f"Undo {what}?",
             "Its memories get their earlier text and state back. Anything written since is kept.",
-            lambda: self.write(lambda: store.undo(run, only=only, **scope), undone),
+            lambda: self.write(lambda: store.undo(run, only=only, author=self.bench.author, **scope), undone),
             verb="Undo",
         )
 

@@ -13,7 +13,18 @@ from mnemoscope.kernel.text.display import count, one_line
 from mnemoscope.kernel.text.times import spoken_write_time
 from mnemoscope.kernel.trust.browsing import Receipt, ReceiptLine
 from mnemoscope.kernel.trust.verifying import Verification
-from mnemoscope.screens.widgets.text import BAD, GOOD, dotted, fields, fit, heading, id_text, line, plain
+from mnemoscope.screens.widgets.text import (
+    BAD,
+    GOOD,
+    dotted,
+    fields,
+    fit,
+    heading,
+    id_text,
+    in_words,
+    line,
+    plain,
+)
 
 _STYLES = {"ok": "bold green", "failed": "bold reverse red", "not_checked": "bold yellow"}
 _UNPROVED = Text("?", "yellow")
@@ -72,7 +83,13 @@ def chain_line(item: ReceiptLine, standing: Standing, digits: int, width: int) -
 
 def _gist(write: Write) -> str:
     """For a write that has no memory's text to show."""
-    parts = (write.detail.get("task"), write.detail.get("query"), write.run, write.outcome, write.reason)
+    parts = (
+        write.detail.get("task"),
+        write.detail.get("query"),
+        write.run,
+        in_words(write.outcome),
+        write.reason,
+    )
     return " · ".join(str(part) for part in parts if part) or ("(text erased or unknown)" if write.id else "")
 
 
@@ -80,7 +97,9 @@ def receipt_detail(receipt: Receipt, standing: Standing) -> RenderableType:
     number, write = receipt.line.number, receipt.line.write
     sign, meaning = standing.of(number)
     title = dotted(
-        heading(f"Receipt {number}"), *((write.op, write.outcome) if write else ()), sign + f" {meaning}"
+        heading(f"Receipt {number}"),
+        *((write.op, in_words(write.outcome)) if write else ()),
+        sign + f" {meaning}",
     )
     facts: list[tuple[str, RenderableType | None]] = []
     if write:

@@ -175,7 +175,8 @@ class TimelinePane(Pane):
         self.scrubbers.mark = asked.base if isinstance(asked.base, Cut) else None
         self.scrubbers.refresh()
         self.search.show(frame.tally())
-        if self.display:
+        # A memory that was pointed out while this frame loaded must not be replaced by the frame's own.
+        if self.display and not self._missed & Changed.SELECTION:
             self._select(entry)
 
     def _widened(self, frame: Frame) -> bool:

@@ -17,13 +17,14 @@ from mnemoscope.screens.widgets.text import (
     fields,
     fit,
     id_text,
+    in_words,
     line,
     memory_text,
     plain,
     spread,
 )
 
-WIDEST_ID = 14
+WIDEST_ID = 18
 
 _ADDED, _CHANGED, _GONE = Text("+", "bold green"), Text("~", "bold yellow"), Text("−", "bold red")
 _LEAD_IN = 24
@@ -92,7 +93,7 @@ def change_detail(change: Change) -> RenderableType:
     memory = after or before
     assert memory is not None
     differing = [
-        (name.replace("_", " "), f"{getattr(before, name) or 'none'} → {getattr(after, name) or 'none'}")
+        (in_words(name), f"{getattr(before, name) or 'none'} → {getattr(after, name) or 'none'}")
         for name in ("kind", "trust", "state", "workspace", "agent", "valid_to")
         if before and after and getattr(before, name) != getattr(after, name)
     ]
@@ -118,7 +119,9 @@ def write_line(write: Write | None, last: int) -> Text:
     if write is None:
         return Text("Before the first write." if last else "Nothing has been written yet.", "dim")
     subject = id_text(write.id) if write.id else line(str(write.detail.get("task") or ""))
-    what = Text(" ").join(filter(None, (Text(write.op, "bold"), subject, line(write.outcome, "dim"))))
+    what = Text(" ").join(
+        filter(None, (Text(write.op, "bold"), subject, line(in_words(write.outcome), "dim")))
+    )
     return dotted(
         Text.assemble((f"write {write.number:,}", "magenta"), (f" of {last:,}", "dim")),
         what,

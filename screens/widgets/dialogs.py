@@ -16,7 +16,7 @@ from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.text.display import one_line
 from mnemoscope.screens.keys import key_name
 from mnemoscope.screens.widgets.layout import Plain
-from mnemoscope.screens.widgets.text import inert, line
+from mnemoscope.screens.widgets.text import in_words, inert, line
 from mnemoscope.screens.widgets.virtual_list import VirtualList
 
 T = TypeVar("T")
@@ -73,7 +73,7 @@ class Notice(Dialog[None]):
 
     @classmethod
     def of_error(cls, error: MnemoscopeError) -> "Notice":
-        return cls(error.code.replace("_", " ").capitalize(), error.message, "-error")
+        return cls(in_words(error.code).capitalize(), error.message, "-error")
 
     def show_once(self, app: App[Any]) -> None:
         """Several jobs may fail for one cause."""

@@ -27,6 +27,8 @@ class Field:
     label: str
     value: str = ""
     hint: str = ""
+    #: The value is only a guess, which typing replaces.
+    suggested: bool = False
 
 
 class TextField(Input):
@@ -80,7 +82,9 @@ class Form(Dialog[None]):
         for field in self._fields:
             label = Plain(field.label, classes="label")
             label.styles.width = max(len(other.label) for other in self._fields) + 2
-            yield HorizontalGroup(label, TextField(field.value, field.hint), classes="field")
+            entry = TextField(field.value, field.hint)
+            entry.select_on_focus = field.suggested
+            yield HorizontalGroup(label, entry, classes="field")
         yield Plain(id="refusal")
 
     def buttons(self) -> Sequence[KeyButton]:

@@ -14,7 +14,17 @@ from mnemoscope.kernel.retrieval.inspection import inspect
 from mnemoscope.kernel.text.display import count, one_line, shown_text
 from mnemoscope.kernel.text.times import spoken, spoken_write_time
 from mnemoscope.screens.diff_text import diff_text
-from mnemoscope.screens.widgets.text import HELD, dotted, fields, heading, id_text, line, memory_text, plain
+from mnemoscope.screens.widgets.text import (
+    HELD,
+    dotted,
+    fields,
+    heading,
+    id_text,
+    in_words,
+    line,
+    memory_text,
+    plain,
+)
 
 if TYPE_CHECKING:
     from mnemoscope.kernel.dependencies.guard import Guard
@@ -72,7 +82,7 @@ def status(memory: Memory) -> list[Text]:
     return [
         line(memory.kind),
         Text(trust, _TRUST_STYLES.get(memory.trust, "")),
-        *(Text(word.replace("_", " "), "bold yellow") for word in unusual),
+        *(Text(in_words(word), "bold yellow") for word in unusual),
     ]
 
 
@@ -90,7 +100,7 @@ def provenance(memory: Memory) -> RenderableType:
             ("reason", one_line(memory.reason)),
             ("valid", " ".join(valid)),
             ("scope", None if scope == "default/default" else one_line(scope)),
-            *((name.replace("_", " "), one_line(", ".join(ids))) for name, ids in memory.links.items()),
+            *((in_words(name), one_line(", ".join(ids))) for name, ids in memory.links.items()),
             ("whole id", None if id_text(memory.id).plain == memory.id else one_line(memory.id)),
             ("tags", one_line(", ".join(memory.tags))),
             ("names", one_line(", ".join(memory.names))),

@@ -1,8 +1,8 @@
 """One line above a list: a search field, and a count of what is listed."""
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.widgets import Static
 
@@ -21,6 +21,8 @@ class _Count(Lines):
 class SearchBar(HorizontalGroup):
     """Enter or Down returns to the list and keeps the search."""
 
+    BINDINGS = [Binding("enter,down", "app.focus_next", show=False, priority=True)]
+
     def __init__(self, hint: str) -> None:
         super().__init__()
         self.field = TextField(hint=hint)
@@ -36,8 +38,3 @@ class SearchBar(HorizontalGroup):
         # In steps, since a new width lays the whole screen out again.
         self.count.styles.width = (count.cell_len + 4) // 12 * 12 + 12
         self.count.refresh()
-
-    def on_key(self, event: events.Key) -> None:
-        if event.key in ("enter", "down") and self.screen.focused is self.field:
-            event.stop()
-            self.screen.focus_next()

@@ -31,7 +31,15 @@ def line(text: str | None, style: str = "") -> Text:
 
 
 def id_text(memory_id: str, limit: int = 28) -> Text:
-    return Text(short_id(memory_id, limit), "cyan")
+    """Paths mostly share their start, so of one that is too long the end is kept."""
+    folder, _, name = memory_id.rpartition("/")
+    is_long_path = folder and name and len(memory_id) > limit
+    return Text(f"…/{short_id(name, limit - 2)}" if is_long_path else short_id(memory_id, limit), "cyan")
+
+
+def in_words(name: str | None) -> str:
+    """As in "rolled back", for "rolled_back"."""
+    return (name or "").replace("_", " ")
 
 
 def memory_text(memory: Memory) -> Text:

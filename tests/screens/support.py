@@ -72,7 +72,7 @@ class User:
 
     async def type(self, text):
         """Into the focused field, at once."""
-        self.app.focused.insert_text_at_cursor(text)
+        self.app.focused.replace(text, *self.app.focused.selection)
         await self.settle()
 
     async def click(self, words, times=1):

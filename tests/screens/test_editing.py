@@ -1,3 +1,5 @@
+from textual import events
+
 from mnemoscope.kernel import Store
 from tests.screens.support import in_event_loop, native_store, workbench
 from tests.support import folder_bytes, write_log
@@ -37,23 +39,43 @@ async def test_a_correction_that_lost_a_race_keeps_what_was_typed(tmp_path):
 
 
 @in_event_loop
+async def test_keys_that_arrive_at_once_each_reach_their_own_field(tmp_path):
+    async with workbench(native_store(tmp_path, EVENTS), write=True) as user:
+        await user.press("down", "c")
+        for key in [*"01", "backspace", "tab", *"moved", "down", *"wiki", "enter"]:
+            user.app.post_message(events.Key(key, None))
+        await user.settle()
+        await user.press("y")
+        port = user.bench.store.show("port").memory
+        assert (port.text, port.reason, port.source) == ("The port is 54320", "moved", "wiki")
+        for key in "wq1":
+            user.app.post_message(events.Key(key, None))
+        await user.settle()
+        assert user.sees("Asked q1")
+
+
+@in_event_loop
 async def test_archive_restore_and_forget(tmp_path):
     async with workbench(native_store(tmp_path, EVENTS), write=True) as user:
 
         def state():
             return user.bench.store.show("port").memory.state
 
-        await user.press("down", "a")
+        await user.press("down", "a", "enter")
         assert user.sees("staying in service") and user.sees("tunnel")
         await user.press("escape")
         assert state() == "active"
-        await user.press("a", "y")
-        assert state() == "archived"
+        await user.press("a")
+        await user.type("we moved")
+        await user.press("enter", "enter")
+        assert state() == "active"
+        await user.press("y")
+        assert state() == "archived" and user.bench.opened.history.log.get(3).reason == "we moved"
         user.pane.go("timeline", memory="port")
         await user.settle()
-        await user.press("u", "y")
+        await user.press("u", "enter", "y")
         assert state() == "active"
-        await user.press("x")
+        await user.press("x", "enter")
         await user.click("y Forget")
         assert state() == "forgotten"
 

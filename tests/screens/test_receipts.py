@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
 from mnemoscope.kernel import Store
 from mnemoscope.kernel.ledger import recorder, schema
+from mnemoscope.screens.receipts import drawing
 from tests.screens.support import (
     HOSTILE,
     LARGE,
@@ -123,3 +126,8 @@ def test_picture_of_a_break(snap_compare, path, size):
 
 def test_picture_of_a_sound_chain(snap_compare, path):
     assert matches_snapshot(snap_compare, path, size=LARGE, pane="receipts", press=["up", "up"])
+
+
+def test_an_outcome_is_spelled_as_on_the_passes_screen():
+    write = SimpleNamespace(detail={}, run="pass-1", outcome="rolled_back", reason=None)
+    assert drawing._gist(write) == "pass-1 · rolled back"

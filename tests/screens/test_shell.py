@@ -1,4 +1,5 @@
 import asyncio
+import json
 import subprocess
 import sys
 from base64 import b64encode
@@ -9,12 +10,13 @@ import pytest
 from mnemoscope.kernel import Store
 from mnemoscope.screens.keys import explained
 from mnemoscope.screens.panes import PANES, pane_class
+from mnemoscope.screens.widgets.text import id_text
 from mnemoscope.workbench import app as shell
 from mnemoscope.workbench.shell import picker
 from mnemoscope.workbench.shell.loading import Request
 from mnemoscope.workbench.shell.palette import Actions
 from tests.screens.support import User, in_event_loop, native_store, workbench
-from tests.support import write_log
+from tests.support import SHARED, folder_bytes, needs_shared, write_log
 
 EVENTS = [
     {"at": "2026-09-01T09:00:00Z", "id": "port", "text": "The staging port is 5432."},
@@ -98,7 +100,7 @@ async def test_the_picker_offers_samples_and_files_and_a_bad_choice_loses_nothin
     (tmp_path / "noise").write_bytes(bytes(range(256)))
     monkeypatch.chdir(tmp_path)
     async with workbench(None) as user:
-        assert all(user.sees(sample.label) for sample in picker.samples())
+        assert all(path.exists() and user.sees(path.name) for path in picker.SAMPLES)
         await user.type("age")
         await user.press("tab", "enter")
         assert user.sees("2 believed")
@@ -108,6 +110,38 @@ async def test_the_picker_offers_samples_and_files_and_a_bad_choice_loses_nothin
         assert user.sees("Unknown format")
         await user.press("escape", "left")
         assert user.sees("1 believed")
+
+
+@in_event_loop
+async def test_the_review_sample_can_be_reviewed_on_a_copy_that_is_thrown_away():
+    before = [path.read_bytes() for path in picker.SAMPLES]
+    async with workbench(None) as user:
+        await user.press("down", "enter", "a")
+        await user.type("dana")
+        await user.press("enter")
+        copy, log = user.bench.opened.path, user.bench.opened.history.log
+        assert user.sees("1 done") and log.get(log.last()).author == "dana"
+    assert not copy.exists() and before == [path.read_bytes() for path in picker.SAMPLES]
+
+
+@needs_shared
+@in_event_loop
+async def test_every_pane_works_on_every_shared_store():
+    facts = {path.parent: json.loads(path.read_text()) for path in SHARED.glob("stores/**/expected.json")}
+    landmarks = ("believed", "Asked", "Review", "Not ruled out", "pass", "finding")
+    assert len(facts) >= 10
+    async with workbench(None) as user:
+        await user.press("escape")
+        for folder, expected in facts.items():
+            path, before = folder / (expected.get("file") or expected["folder"]), folder_bytes(folder)
+            user.app.open(Request(path))
+            await user.settle()
+            for pane, words in zip(PANES, landmarks, strict=True):
+                await user.app.show_pane(pane)
+                await user.settle()
+                assert user.bench.opened.path == path and len(user.app.screen_stack) == 1, user.screen
+                assert words in "".join(user.screen.splitlines()[2:]), user.screen
+            assert folder_bytes(folder) == before
 
 
 @in_event_loop
@@ -157,3 +191,9 @@ async def test_every_pane_opens_and_the_palette_reaches_each_of_their_actions(tm
         await user.app.workers.wait_for_complete()
         await user.press("enter")
         assert user.pane.id == "timeline" and user.bench.cut.write == 1
+
+
+def test_a_long_path_is_shown_by_its_end():
+    assert id_text("memory/feedback_team_retro.md", 26).plain == "…/feedback_team_retro.md"
+    assert id_text("memories.team/5dfe13ab-52ba-5cf1-9d37-fbe894f8cc5d").plain == "…/5dfe13ab"
+    assert id_text("memory/a.md").plain == "memory/a.md"

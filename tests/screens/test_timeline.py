@@ -232,3 +232,13 @@ async def test_store_text_neither_crashes_nor_restyles(tmp_path):
         user.app.post_message(events.Paste(f"two\n{HOSTILE}"))
         await user.settle()
         assert user.sees("two ⏎ [/etc/hosts]") and "\x1b" not in user.screen
+
+
+@in_event_loop
+async def test_a_memory_pointed_out_as_a_frame_arrives_is_not_lost(tmp_path):
+    async with workbench(native_store(tmp_path, EVENTS)) as user:
+        arriving = user.pane._frame
+        user.bench.point_out("tunnel")
+        user.pane._show((arriving, ""))
+        await user.settle()
+        assert user.bench.selected == user.pane.rows.current.memory.id == "tunnel"

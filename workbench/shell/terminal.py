@@ -3,6 +3,7 @@
 import asyncio
 import os
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from mnemoscope.kernel.text.display import visible
 from mnemoscope.screens.keys import is_typing
 from mnemoscope.screens.panes import PANES
 from mnemoscope.workbench.shell import theme
+
+_CATCH_UP_SECONDS = 2
 
 
 class _MainScreen(Screen[None]):
@@ -50,22 +53,22 @@ class TerminalApp(App[MnemoscopeError]):
 
     async def on_event(self, event: events.Event) -> None:
         """Act on each key before routing the next, or "/abc" arriving at once over SSH would run a, b and c."""
-        if (
-            isinstance(event, events.Key)
-            and not event.is_forwarded
-            and self.app_focus
-            and not is_typing(self.screen)
-        ):
-            for priority in (True, False):
-                if await self._check_bindings(event.key, priority):
-                    await self._dialog_opened()
-                    return
+        if isinstance(event, events.Key) and not event.is_forwarded and self.app_focus:
+            field = self.focused if is_typing(self.screen) else None
+            if not (field and event.is_printable) and await self._act_on(event.key, field):
+                return
         await super().on_event(event)
 
-    async def _dialog_opened(self) -> None:
-        opened = asyncio.Event()
-        if not self.screen.is_mounted and self.screen.call_later(opened.set):
-            await opened.wait()
+    async def _act_on(self, key: str, field: Widget | None) -> bool:
+        """Tab or Enter in a field waits for the letters typed before it."""
+        if field:
+            await _caught_up(field)
+        for priority in (True, False):
+            if await self._check_bindings(key, priority):
+                if not self.screen.is_mounted:
+                    await _caught_up(self.screen)
+                return True
+        return False
 
     async def run_action(self, *action: Any, **options: Any) -> bool:
         """A store can be damaged or taken away under any key."""
@@ -87,6 +90,14 @@ class TerminalApp(App[MnemoscopeError]):
             self._exception = error
             self._exception_event.set()
         self.panic(Text(visible(_crash_report(error))))
+
+
+async def _caught_up(widget: Widget) -> None:
+    """Bounded, since a widget that is closing never gets to it."""
+    done = asyncio.Event()
+    if widget.call_later(done.set):
+        with suppress(TimeoutError):
+            await asyncio.wait_for(done.wait(), _CATCH_UP_SECONDS)
 
 
 def _crash_report(error: Exception) -> str:
