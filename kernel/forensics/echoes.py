@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from mnemoscope.kernel.forensics import lexicon
 from mnemoscope.kernel.text.duplicates import families
+from mnemoscope.kernel.text.grouping import Groups
 from mnemoscope.kernel.text.tokens import terms, word_terms, words
 
 #: Two texts that differ in one place are two claims. This many are a loop that numbers or pads its output.
@@ -13,22 +14,13 @@ _CROWD = 4
 
 def echoes(texts: Sequence[str], query: str) -> list[list[int]]:
     """Every position, with its copies, in order of each family's first member."""
-    parents = list(range(len(texts)))
-
-    def root(place: int) -> int:
-        while parents[place] != place:
-            parents[place] = parents[parents[place]]
-            place = parents[place]
-        return place
-
+    groups = Groups(len(texts))
     if len(texts) > 1:
         for first, *rest in (*families(texts), *_moulds(texts, frozenset(terms(query)))):
             for place in rest:
-                parents[root(place)] = root(first)
-    groups: dict[int, list[int]] = {}
-    for place in range(len(texts)):
-        groups.setdefault(root(place), []).append(place)
-    return list(groups.values())
+                groups.join(first, place)
+    joined = {group[0]: group for group in groups.joined()}
+    return [joined.get(place, [place]) for place in range(len(texts)) if groups.first_of(place) == place]
 
 
 def _moulds(texts: Sequence[str], asked: frozenset[str]) -> Iterator[list[int]]:

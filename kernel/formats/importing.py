@@ -9,7 +9,7 @@ from mnemoscope.kernel.errors import MnemoscopeError, invalid
 from mnemoscope.kernel.events import CREATING_OPS, Event
 from mnemoscope.kernel.formats.capture import Capture, ReadOptions
 from mnemoscope.kernel.formats.opening import OpenedStore, capturing, located_store
-from mnemoscope.kernel.formats.replay import PROGRESS_EVERY, located, record
+from mnemoscope.kernel.formats.replay import located, read_ahead, record
 from mnemoscope.kernel.ledger import schema
 from mnemoscope.kernel.ledger.admission import Policy
 from mnemoscope.kernel.ledger.export import export
@@ -83,15 +83,13 @@ def import_events(
         importer, before = _Importer(transaction, capture, options), transaction.recorder.write
         if options.restore and before:
             raise invalid("--restore rebuilds into an empty store, and this one has writes. Name a new file.")
-        for done, event in enumerate(events, 1):
+        for event in read_ahead(events, capture):
             try:
                 importer.take(event)
             except MnemoscopeError as error:
                 raise MnemoscopeError(
                     error.code, f"{located(error, event).message} Nothing was imported."
                 ) from None
-            if capture.progress and done % PROGRESS_EVERY == 0:
-                capture.progress(done, None)
         return Imported(transaction.recorder.write - before, importer.refused, tuple(capture.warnings))
 
 

@@ -1,6 +1,7 @@
 """Filling a scratch store with evidence, as it was recorded: no gate applies."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.events import CREATING_OPS, Event
@@ -10,13 +11,23 @@ from mnemoscope.kernel.text.display import count
 from mnemoscope.kernel.text.secrets import masked
 from mnemoscope.kernel.text.times import to_micros
 
-PROGRESS_EVERY = 1_000
+_BATCH = 500
+
+
+def read_ahead(events: Iterable[Event], capture: Capture) -> Iterator[Event]:
+    """Reports progress. Reading a batch and then writing it is faster than taking turns at each event."""
+    stream, done = iter(events), 0
+    while batch := list(islice(stream, _BATCH)):
+        yield from batch
+        done += len(batch)
+        if capture.progress and len(batch) == _BATCH:
+            capture.progress(done, None)
 
 
 def replay(ledger: Ledger, events: Iterable[Event], capture: Capture) -> None:
     backdated = 0
     with ledger.transaction() as transaction:
-        for done, event in enumerate(events, 1):
+        for event in read_ahead(events, capture):
             if event.at and transaction.clock is not None and to_micros(event.at) < transaction.clock:
                 backdated += 1
             try:
@@ -25,8 +36,6 @@ def replay(ledger: Ledger, events: Iterable[Event], capture: Capture) -> None:
                 if transaction.broken:
                     raise located(error, event) from None
                 capture.damaged(located(error, event).message)
-            if capture.progress and done % PROGRESS_EVERY == 0:
-                capture.progress(done, None)
     if backdated:
         capture.warn(
             f"{count(backdated, 'write')} dated before an earlier write: each is placed in the order of writing."

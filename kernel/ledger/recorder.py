@@ -11,6 +11,7 @@ from mnemoscope.kernel.ledger.signatures import require_sound_head
 from mnemoscope.kernel.recall.database import Database
 
 _CACHED_LABELS = 10_000
+_RECEIPTS_AT_ONCE = 500
 _INSERT_RECEIPT = "INSERT INTO receipts (write, body, hash) VALUES (?, ?, ?)"
 
 
@@ -29,6 +30,7 @@ class Recorder:
         self._salts = _salts()
         self._key = key
         self._entries: list[receipts.Entry] = []
+        self._receipts: list[tuple[int, str, bytearray]] = []
         self._labels: dict[str, int] = {}
         self._scopes: dict[tuple[str, str, bool], int] = {}
         #: The number of the write being recorded.
@@ -91,8 +93,11 @@ class Recorder:
             return
         body = receipts.body(self.write, self._head, self._entries, self._key.public if signed else None)
         self._head = receipts.digest(body)
-        self._execute(_INSERT_RECEIPT, (self.write, body, bytearray(self._head)))
+        self._receipts.append((self.write, body, bytearray(self._head)))
+        self._entries = []
+        if signed or len(self._receipts) == _RECEIPTS_AT_ONCE:
+            self._db.connection.executemany(_INSERT_RECEIPT, self._receipts)
+            self._receipts.clear()
         if signed:
             signature = self._key.sign(receipts.SIGNATURE_CONTEXT + self._head)
             self._execute("UPDATE receipts SET signature = ? WHERE write = ?", (signature, self.write))
-        self._entries = []

@@ -32,12 +32,13 @@ COLUMNS = np.dtype(
 COLUMN_NAMES = COLUMNS.names or ()
 Columns = NDArray[np.void]
 
+_small = "coalesce({} & 0x7fffffff, 0)".format
 _TRUST_CODES = {trust: code for code, trust in enumerate(TRUSTS)}
 # The casts and bounds keep a hand-edited row from stopping the store opening; `verify` reports it.
 _REVISIONS = f"""
     SELECT row, CAST(coalesce(valid_from, {DAWN}) AS INT), CAST(coalesce(valid_to, {NEVER}) AS INT),
-           write & 0x7fffffff, memory & 0x7fffffff, (previous > 0 AND previous < row) * CAST(previous AS INT),
-           scope & 0x7fffffff, kind & 0x7fffffff, trust, CAST(text AS TEXT), extra
+           {_small("write")}, {_small("memory")}, iif(previous > 0 AND previous < row, {_small("previous")}, 0),
+           {_small("scope")}, {_small("kind")}, trust, CAST(text AS TEXT), extra
     FROM revisions WHERE row >= ? AND row < ? ORDER BY row
 """
 
@@ -58,14 +59,15 @@ def analyze(db: Database, start: int, end: int) -> tuple[Columns, Postings]:
     documents: list[list[int]] = [[]] * (end - start)
     for row, *numbers, trust, text, extra in db.all(_REVISIONS, (start, end)):
         keys = documents[row - start] = text_keys(searchable(text, extra))
-        records[row - start] = (*(n or 0 for n in numbers), len(keys), _TRUST_CODES.get(trust, 0))
+        records[row - start] = (*numbers, len(keys), _TRUST_CODES.get(trust, 0))
     return np.array(records, COLUMNS), Postings.of(documents, start)
 
 
 def searchable(text: str | None, extra: str | None) -> str:
     """A revision is found by its text and by the names that it answers to."""
-    names = read_object(extra).get("names", ()) if extra and '"names"' in extra else ()
-    return "\n".join((text or "", *map(str, names)))
+    if not extra or '"names"' not in extra:
+        return text or ""
+    return "\n".join((text or "", *map(str, read_object(extra).get("names", ()))))
 
 
 def read_object(stored: str | None) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from mnemoscope.kernel.text.grouping import Groups
 from mnemoscope.kernel.text.tokens import sameness_key, word_terms, words
 
 #: Adding words to a text changes what it says less than replacing some does.
@@ -55,23 +56,11 @@ def families(texts: Iterable[str]) -> list[list[int]]:
     then. The texts are read once and not kept.
     """
     gists = _Gists(texts)
-    parents = list(range(len(gists)))
-
-    def root(position: int) -> int:
-        while parents[position] != position:
-            parents[position] = parents[parents[position]]
-            position = parents[position]
-        return position
-
+    groups = Groups(len(gists))
     for a, b in _likely_pairs(gists):
-        first, second = sorted((root(a), root(b)))
-        if first != second and _are_copies(gists[a], gists[b]):
-            parents[second] = first
-    groups: dict[int, list[int]] = {}
-    for position in range(len(parents)):
-        if (first := root(position)) != position:
-            groups.setdefault(first, [first]).append(position)
-    return sorted(groups.values())
+        if groups.first_of(a) != groups.first_of(b) and _are_copies(gists[a], gists[b]):
+            groups.join(a, b)
+    return groups.joined()
 
 
 @lru_cache(maxsize=1 << 16)

@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from mnemoscope.kernel.dependencies.inference import Pending, Proposal, pending
 from mnemoscope.kernel.dependencies.review import Decision
-from mnemoscope.kernel.text.display import count, short_id
+from mnemoscope.kernel.text.display import short_id
 from mnemoscope.screens.bench import Bench, Changed
 from mnemoscope.screens.editing import correct
 from mnemoscope.screens.graph.queue import Queue
@@ -280,9 +280,7 @@ class GraphPane(Pane):
             ),
             " ",
             dotted(
-                Text.assemble(HELD, (f" {count(holds, 'causes', 'cause')} holds", "yellow"))
-                if holds
-                else None,
+                Text.assemble(HELD, (f" {holds:,} with a hold", "yellow")) if holds else None,
                 f"{len(queue.settled):,} done" if queue.settled else None,
                 Text("policies only", "yellow") if self._warnings else None,
             ),

@@ -59,7 +59,7 @@ async def centre_on(user, memory_id):
 @in_event_loop
 async def test_a_queue_is_reviewed_by_keyboard_and_each_decision_has_a_receipt(path):
     async with workbench(path, pane="graph", write=True) as user:
-        assert user.sees("Review 5 ‖ 3 cause holds")
+        assert user.sees("Review 5 ‖ 3 with a hold")
         assert user.sees("retires report, update at once")
         await user.press("a", "enter")
         assert user.sees("Accepted report, retiring 2")
@@ -116,7 +116,7 @@ async def test_editing_the_dependent_releases_its_hold(path):
         await user.press("down", "e", "ctrl+u")
         await user.type("To make a poster, start from a chart.")
         await user.press("enter", "y")
-        assert user.sees("Review 4 ‖ 2 cause holds")
+        assert user.sees("Review 4 ‖ 2 with a hold")
 
 
 @in_event_loop
