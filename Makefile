@@ -31,7 +31,7 @@ $(BIN)/python:
 	@touch $@ .venv/.app
 
 .venv/.bench: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -q -e '.[bench]'
+	$(BIN)/pip install -q -e '.[bench,semantic]'
 	@touch $@ .venv/.app
 
 # mypy and import-linter need the folders laid out as they are once installed.

@@ -131,7 +131,7 @@ def test_progress_has_a_total_and_can_cancel(tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         Store.open(path, progress=cancel)
-    assert seen == [(1_000, 2_500)]
+    assert seen == [(500, 2_500)]
 
 
 @pytest.mark.parametrize(
