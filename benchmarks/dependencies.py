@@ -1,6 +1,6 @@
 """How well dependencies are inferred and guarded, beside the blanket rule, and how fast.
 
-python -m benchmarks.dependencies [--seeds N] [--corpus FOLDER] [--size N]
+python -m benchmarks.dependencies [--seeds N] [--first-seed N] [--corpus FOLDER] [--size N]
 """
 
 import argparse
@@ -155,12 +155,15 @@ def speed_on_edges(size: int) -> Iterator[Figure]:
         )
 
 
-def figures(seeds: int = 10, size: int = 100_000, corpus: Path | None = None) -> Iterator[Figure]:
+def figures(
+    seeds: int = 10, size: int = 100_000, corpus: Path | None = None, first_seed: int = 1
+) -> Iterator[Figure]:
     if corpus:
         yield from quality("The given corpus", [score(Corpus.load(corpus))])
     if seeds:
         yield from quality(
-            f"{seeds} synthetic corpora", [score(generate(seed)) for seed in range(1, seeds + 1)]
+            f"{seeds} synthetic corpora",
+            [score(generate(seed)) for seed in range(first_seed, first_seed + seeds)],
         )
     if size:
         yield from speed_on_traces(size)
@@ -170,6 +173,7 @@ def figures(seeds: int = 10, size: int = 100_000, corpus: Path | None = None) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--first-seed", type=int, default=1, help="seeds up to 20 were used in tuning")
     parser.add_argument("--size", type=int, default=100_000, help="traces and edges to time; 0 for none")
     parser.add_argument(
         "--corpus", type=Path, help="a folder with history.jsonl, corrections.jsonl and truth.json"

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import (
+    audit,
     bisecting,
     dependencies,
     dreaming,
@@ -68,6 +69,7 @@ def main() -> None:
             table("Finding a false memory", bisecting.figures())
             table("Opening mem0 history", opening.figures())
             table("Dependencies", dependencies.figures())
+            table("Audit", audit.measure(50_000, folder))
             table("Consolidation", dreaming.figures())
         if arguments.locomo:
             table("LoCoMo", locomo.figures(arguments.locomo))
