@@ -143,16 +143,20 @@ class OpenedStore:
                 path.unlink()
             if create and not path.exists():
                 files.create(path)
-        with capturing(path, ReadOptions()) as capture:
-            if not (capture.sqlite and schema.is_native(capture.sqlite)):
-                from mnemoscope.kernel.formats import registry
-
-                raise _read_only(path, registry.read(capture).profile.format)
-            schema.needs_migration(capture.sqlite)
+        if not (path.is_file() and safe_sqlite.application_id(path) == schema.APPLICATION_ID):
+            _refuse_unless_native(path)
         with _explained(path):
             opened = cls(path, ReadOptions(), Database(files.connect_for_writing(path)))
         opened.writable, opened._key = True, key
         return opened
+
+
+def _refuse_unless_native(path: Path) -> None:
+    from mnemoscope.kernel.formats import registry  # A native store never needs the readers.
+
+    with capturing(path, ReadOptions()) as capture:
+        if not (capture.sqlite and schema.is_native(capture.sqlite)):
+            raise _read_only(path, registry.read(capture).profile.format)
 
 
 def located_store(path: Path) -> Path:

@@ -3,14 +3,17 @@
 import shutil
 import sqlite3
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from operator import methodcaller
 from pathlib import Path
+from typing import Any
 
 from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.ledger import schema
 from mnemoscope.kernel.ledger.files import connect_scratch
+from mnemoscope.kernel.recall.database import WAL_IN_FLUX
 
 _LOCK_WAIT_SECONDS = 1.0
 _ATTEMPTS = 5
@@ -19,6 +22,21 @@ _SUFFIXES = ("", "-wal", "-journal")
 _THROUGH_THE_WAL = "mode=ro&readonly_shm=1"
 
 Signature = tuple[tuple[int, int, int] | None, ...]
+
+
+class _Patient(sqlite3.Connection):
+    """A reader that may not write the WAL's index is refused, not made to wait, while a writer updates it."""
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        deadline = None
+        while True:
+            try:
+                return super().execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                deadline = deadline or time.monotonic() + _LOCK_WAIT_SECONDS
+                if error.sqlite_errorname not in WAL_IN_FLUX or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.001)
 
 
 def beside(path: Path, suffix: str) -> Path:
@@ -46,6 +64,14 @@ def database_in(folder: Path) -> Path | None:
             if connection.execute("PRAGMA page_count").fetchone()[0]:
                 found.append(path)
     return found[0] if len(found) == 1 else None
+
+
+def application_id(path: Path) -> int | None:
+    """From the file's header alone, which needs no lock and no WAL. None if that cannot be read."""
+    uri = f"{path.resolve().as_uri()}?immutable=1"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as connection:
+        return int(connection.execute("PRAGMA application_id").fetchone()[0])
+    return None
 
 
 def connect_read_only(path: Path) -> sqlite3.Connection:
@@ -125,6 +151,7 @@ def _connect(path: Path, options: str) -> sqlite3.Connection:
         sqlite3.connect(
             f"{path.as_uri()}?{options}",
             uri=True,
+            factory=_Patient,
             timeout=_LOCK_WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,

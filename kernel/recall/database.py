@@ -11,6 +11,9 @@ from mnemoscope.kernel.errors import MnemoscopeError
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 
+WAL_IN_FLUX = ("SQLITE_READONLY_RECOVERY", "SQLITE_READONLY_CANTINIT", "SQLITE_READONLY_CANTLOCK")
+
+
 class Database:
     """Each statement holds `lock`; a transaction holds it throughout."""
 
@@ -42,7 +45,8 @@ class Database:
             if self.connection.in_transaction:
                 yield
                 return
-            self.all("BEGIN")
+            # Not a subclass's `all`, which may run a statement twice.
+            Database.all(self, "BEGIN")
             try:
                 yield
             finally:
@@ -57,7 +61,7 @@ def explain(error: sqlite3.Error | UnicodeEncodeError) -> MnemoscopeError:
     if isinstance(error, UnicodeEncodeError):
         return MnemoscopeError("invalid_input", "The input is not valid Unicode. Save or type it as UTF-8.")
     name = getattr(error, "sqlite_errorname", "")
-    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED", *WAL_IN_FLUX)):
         return MnemoscopeError(
             "store_busy", "Another process is holding the store. Try again when it is done."
         )

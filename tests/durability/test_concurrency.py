@@ -1,8 +1,13 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from threading import Timer
+
+import pytest
 
 from mnemoscope.kernel import MnemoscopeError, Store
+from mnemoscope.kernel.api.base import internals
+from mnemoscope.kernel.formats import safe_sqlite
 
 WRITER = """
 import sys
@@ -63,3 +68,48 @@ def test_threads_share_one_store(store, store_path, cli):
         outcomes = list(pool.map(write_then_find, range(300)))
     assert (outcomes.count(2), outcomes.count("revision_conflict")) == (1, 299)
     assert cli.json("verify", store_path, "--deep")["receipts"] == 302
+
+
+IDLE_WRITER = """
+import sys
+from mnemoscope.kernel import Store
+with Store.open(sys.argv[1], write=True) as store:
+    print(store.remember("note").id, flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.mark.parametrize("patient", [True, False])
+def test_a_reader_waits_out_a_half_written_wal_index(store_path, monkeypatch, patient):
+    def flip_a_bit_of_its_header():
+        with safe_sqlite.beside(store_path, "-shm").open("rb+") as index:
+            index.seek(8)
+            byte = index.read(1)[0]
+            index.seek(8)
+            index.write(bytes([byte ^ 1]))
+
+    if not patient:
+        monkeypatch.setattr(safe_sqlite, "WAL_IN_FLUX", ())
+    command, pipe = [sys.executable, "-c", IDLE_WRITER, store_path], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe) as writer:
+        writer.stdout.readline()
+        with Store.open(store_path) as reader:
+            flip_a_bit_of_its_header()
+            mending = Timer(0.1, flip_a_bit_of_its_header)
+            if patient:
+                mending.start()
+                assert len(reader.list()) == 1
+                mending.join()
+            else:
+                with pytest.raises(MnemoscopeError, match="holding the store"):
+                    reader.list()
+
+
+def test_a_snapshot_can_begin_just_after_the_file_changed(store_path):
+    Store.open(store_path, write=True).close()
+    with Store.open(store_path) as reader:
+        with Store.open(store_path, write=True) as writer:
+            writer.remember("note " * 5000)
+        db = internals(reader).history.db
+        with db.snapshot():
+            assert db.value("SELECT count(*) FROM revisions") == 1

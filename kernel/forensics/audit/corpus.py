@@ -87,7 +87,17 @@ class Corpus:
 
     def holding(self, wanted: Iterable[str], like: int) -> Rows:
         """The live rows that hold every term, in the scope of the row `like`."""
-        rarest, *others = sorted(map(self.postings, sorted(wanted)), key=len)
+        lists: list[Rows] = []
+        for term in sorted(wanted):
+            lists.append(self.postings(term))
+            # Two terms usually leave no other row, and each further list costs more the larger the store.
+            is_whole = min(map(len, lists)) <= _MOST_STARTED_FROM
+            if is_whole and (rows := self._in_all(lists, like)).tolist() == [like]:
+                return rows
+        return self._in_all(lists, like)
+
+    def _in_all(self, lists: list[Rows], like: int) -> Rows:
+        rarest, *others = sorted(lists, key=len)
         newest = rarest[-_MOST_STARTED_FROM:]
         rows = newest[self.view.masks.visible[newest] & (self.scopes[newest] == self.scopes[like])]
         for other in others:
