@@ -17,8 +17,7 @@ class StoreBase:
         agent: str | None = None,
     ) -> View:
         self._opened.follow()
-        history = self._opened.history
-        return history.view(history.cut(as_of, known_at), Scope(workspace, agent))
+        return self._opened.history.view_at(as_of, known_at, Scope(workspace, agent))
 
 
 def internals(store: StoreBase) -> OpenedStore:

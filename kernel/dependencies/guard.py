@@ -18,7 +18,6 @@ from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import NOT_JSON, POLICY_KINDS, Memory, Progress
 from mnemoscope.kernel.recall.index import Index
 from mnemoscope.kernel.text.display import short_id
-from mnemoscope.kernel.text.times import NEVER
 
 #: A hold passes down through these. What is retired has been dealt with; what is forgotten cannot be.
 _CARRYING_STATES = ("active", "archived", "expired")
@@ -55,7 +54,7 @@ class Guard:
         self._supports: dict[int, list[tuple[Node, bool]]] = {}
         index = view.index
         self._nothing_changed = not (
-            len(index.successors(view.masks.size)) or len(index.marks(view.cut.write))
+            len(index.successors(view.masks.size)) or index.marks.any_known(view.cut.write)
         )
 
     @cached_property
@@ -103,7 +102,7 @@ class Guard:
     def _quoted_by_row(self) -> dict[int, Sequence[int]]:
         """Shared by every cut, and good until the next correction or retirement."""
         index = self.view.index
-        stamp = len(index.successors(index.size)), len(index.marks(NEVER))
+        stamp = len(index.successors(index.size)), len(index.marks)
         kept = _QUOTED.get(index)
         if kept is None or kept[0] != stamp:
             kept = _QUOTED[index] = (stamp, {})

@@ -13,7 +13,8 @@ from mnemoscope.kernel.dependencies.nodes import Node, Owner
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import POLICY_KINDS
 from mnemoscope.kernel.recall.cuts import among
-from mnemoscope.kernel.recall.index import MARK, Index
+from mnemoscope.kernel.recall.index import Index
+from mnemoscope.kernel.recall.marks import MARK
 from mnemoscope.kernel.recall.postings import Mask
 
 _MOST_KEPT = 20_000
@@ -124,7 +125,7 @@ class Usage:
         """By memory number. The last entry is always false, and stands for any higher number."""
         view, kept = self._view, self._kept
         with view.db.lock:
-            size, marks = view.masks.size, view.index.marks(view.cut.write)[kept.marks :]
+            size, marks = view.masks.size, view.index.marks.known(view.cut.write)[kept.marks :]
             if size > kept.rows:
                 memories = view.masks.column("memory")[kept.rows :]
                 if (missing := int(memories.max()) + 2 - len(kept.watched)) > 0:

@@ -16,7 +16,8 @@ from mnemoscope.kernel.ledger.present import Present
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.ledger.watch import Watch
 from mnemoscope.kernel.model import Memory, Scope
-from mnemoscope.kernel.recall.cuts import STATE, UNTRUSTED
+from mnemoscope.kernel.recall.cuts import STATE
+from mnemoscope.kernel.recall.index import UNTRUSTED
 from mnemoscope.kernel.recall.postings import Mask
 from mnemoscope.kernel.text.duplicates import is_near_copy
 

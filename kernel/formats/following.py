@@ -18,7 +18,8 @@ class FollowingDatabase(Database):
 
     def __init__(self, path: Path) -> None:
         self._path = path.resolve()
-        self._stamp = self._stat()
+        self._name = str(self._path)
+        self._stamp, self._signature = self._stat(), safe_sqlite.signature(self._name)
         super().__init__(_connect(path))
 
     def all(self, sql: str, parameters: Parameters = ()) -> list[Any]:
@@ -31,9 +32,19 @@ class FollowingDatabase(Database):
                 except MnemoscopeError as error:
                     if error.code == "store_closed" or self._stat() == self._stamp:
                         raise
-                self.reconnect()
+                self._reconnect()
 
-    def reconnect(self) -> None:
+    def is_outdated(self) -> bool:
+        """Whether the file has changed since it was opened, or last followed."""
+        return safe_sqlite.signature(self._name) != self._signature
+
+    def follow(self) -> None:
+        with self.lock:
+            signature = safe_sqlite.signature(self._name)
+            self._reconnect()
+            self._signature = signature
+
+    def _reconnect(self) -> None:
         with self.lock:
             stamp = self._stat()
             try:

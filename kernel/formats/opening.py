@@ -63,9 +63,9 @@ class OpenedStore:
     def native(self) -> bool:
         return self.profile is NATIVE
 
-    def ranker(self) -> Ranker:
+    def ranker(self, view: View | None = None) -> Ranker:
         """The writing system's own ranking where its reader offers it, and otherwise ours."""
-        return self._own_ranker or self.history.bm25()
+        return self._own_ranker or self.history.bm25(view)
 
     @property
     def ledger(self) -> Ledger:
@@ -84,16 +84,17 @@ class OpenedStore:
 
     def is_outdated(self) -> bool:
         """Whether the file has changed since a read-only opening."""
+        db = self.history.db
+        if isinstance(db, FollowingDatabase):
+            return db.is_outdated()
         return not self.writable and _signature(self.path) != self._signature
 
     def follow(self) -> None:
         """Let a read-only native store see what another process has written. Cheap if nothing was."""
         db = self.history.db
-        if isinstance(db, FollowingDatabase) and self.is_outdated():
-            with _explained(self.path), db.lock:
-                signature = _signature(self.path)
-                db.reconnect()
-                self._signature = signature
+        if isinstance(db, FollowingDatabase) and db.is_outdated():
+            with _explained(self.path):
+                db.follow()
 
     def close(self) -> None:
         self.history.db.close()

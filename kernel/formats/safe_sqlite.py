@@ -1,5 +1,6 @@
 """Reading a SQLite file, with every committed row, without changing a byte in its folder."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -43,12 +44,12 @@ def beside(path: Path, suffix: str) -> Path:
     return path.with_name(path.name + suffix)
 
 
-def signature(path: Path) -> Signature:
+def signature(path: Path | str) -> Signature:
     """Changes whenever the database, its WAL or its journal does."""
     found: list[tuple[int, int, int] | None] = []
     for suffix in _SUFFIXES:
         try:
-            stat = beside(path, suffix).stat()
+            stat = os.stat(f"{path}{suffix}")  # noqa: PTH116 - building a Path costs more than the call
             found.append((stat.st_ino, stat.st_size, stat.st_mtime_ns))
         except OSError:
             found.append(None)

@@ -4,9 +4,11 @@ import re
 from collections import OrderedDict
 from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 
 from mnemoscope.kernel.errors import MnemoscopeError, invalid
 from mnemoscope.kernel.ledger.log import Log
+from mnemoscope.kernel.ledger.memories import MemoryReader
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import EVERY_SCOPE, Cut, Scope, When
 from mnemoscope.kernel.recall.cuts import Masks
@@ -18,8 +20,16 @@ from mnemoscope.kernel.text.tokens import ANALYZER
 
 _CACHED_MASKS = 4
 _HEAD = """
-    SELECT last, (SELECT hash FROM receipts WHERE write = last) FROM (SELECT coalesce(max(row), 0) last FROM writes)
+    SELECT row, (SELECT hash FROM receipts WHERE write = w.row), clock FROM writes w ORDER BY row DESC LIMIT 1
 """
+
+
+class _Head(NamedTuple):
+    """The newest write."""
+
+    write: int = 0
+    receipt: bytes | None = None
+    clock: int | None = None
 
 
 class History:
@@ -34,40 +44,45 @@ class History:
         self.epoch = 0
         self._index: Index | None = None
         self._bm25: Bm25 | None = None
-        self._loaded_write = 0
-        self._loaded_head: bytes | None = None
+        self._reader = MemoryReader(db)
+        self._loaded = _Head()
         self._masks: OrderedDict[object, Masks] = OrderedDict()
 
     def reset(self) -> None:
         with self.db.lock:
-            self._index = None
+            self._index, self._reader = None, MemoryReader(self.db)
             self._masks.clear()
             self.epoch += 1
 
     def index(self) -> Index:
         """The index, up to date with every write so far."""
         with self.db.lock:
-            last, head = self.db.one(_HEAD)
-            moved = (last, head) != (self._loaded_write, self._loaded_head)
+            head = self._head()
+            moved = head != self._loaded
             if self._index and moved and self._past_has_changed():
                 self.reset()
             if self._index is None or moved:
                 index, self._index = self._index or Index(self.db), None
                 index.catch_up()
-                self._index, self._loaded_write, self._loaded_head = index, last, head
+                self._index, self._loaded = index, head
                 self.loads += 1
             return self._index
 
+    def _head(self) -> _Head:
+        return _Head(*self.db.one(_HEAD) or ())
+
     def _past_has_changed(self) -> bool:
         """After an erasure, or if the file was swapped for one with another history."""
-        head = self.db.value("SELECT hash FROM receipts WHERE write = ?", (self._loaded_write,))
+        head = self.db.value("SELECT hash FROM receipts WHERE write = ?", (self._loaded.write,))
         erased = "SELECT 1 FROM writes WHERE op = 'erase' AND op != 'remember' AND row > ?"
-        return self._loaded_head not in (None, head) or self.db.one(erased, (self._loaded_write,)) is not None
+        return (
+            self._loaded.receipt not in (None, head) or self.db.one(erased, (self._loaded.write,)) is not None
+        )
 
-    def bm25(self) -> Bm25:
-        """Our ranking, with the constants that this store recorded."""
+    def bm25(self, view: View | None = None) -> Bm25:
+        """Our ranking, with the constants that this store recorded. It covers `view`, or else every write."""
         with self.db.lock:
-            index = self.index()
+            index = view.index if view else self.index()
             if self._bm25 is None or self._bm25.corpus is not index:
                 self._bm25 = Bm25(index, *self._ranking_constants())
             return self._bm25
@@ -83,12 +98,16 @@ class History:
 
     def cut(self, as_of: When = None, known_at: When = None) -> Cut:
         """`known_at` defaults to now and `as_of` to `known_at`."""
+        return self._cut(as_of, known_at, None)
+
+    def _cut(self, as_of: When, known_at: When, head: _Head | None) -> Cut:
         understood: list[str] = []
         known: datetime | None
         if known_at is None:
-            write = self.log.last()
+            write, _, clock = head or self._head()
             # A store whose clock ran ahead of this machine's must not hide its newest writes.
-            known = max(times.now(), self.log.clock(write) or times.now())
+            now = times.now()
+            known = max(now, times.from_micros(clock) or now)
         elif isinstance(known_at, str) and known_at.lstrip().startswith("@"):
             write = self._write_number(known_at)
             known = self.log.clock(write)
@@ -110,19 +129,25 @@ class History:
         return int(match[1])
 
     def view(self, cut: Cut | None = None, scope: Scope = EVERY_SCOPE) -> View:
-        cut = cut or self.cut()
         with self.db.lock:
-            index = self.index()
-            write, as_of = min(cut.write, self._loaded_write), times.to_micros(cut.as_of)
-            today = self._loaded_write if scope.bound else None
-            # "Now" moves on with every call, but the masks only change when it passes a boundary.
-            key = (write, min(as_of, index.last_boundary), scope, today)
-            if key not in self._masks:
-                self._masks[key] = Masks(index, write, as_of, self._scope_codes(scope), today)
-                if len(self._masks) > _CACHED_MASKS:
-                    self._masks.popitem(last=False)
-            self._masks.move_to_end(key)
-            return View(self.db, self.log, index, self._masks[key], cut, scope)
+            return self._view(self.index(), cut or self._cut(None, None, self._loaded), scope)
+
+    def view_at(self, as_of: When, known_at: When, scope: Scope) -> View:
+        """The view of `cut(as_of, known_at)`."""
+        if as_of is None and known_at is None:
+            return self.view(None, scope)
+        return self.view(self.cut(as_of, known_at), scope)
+
+    def _view(self, index: Index, cut: Cut, scope: Scope) -> View:
+        write, as_of = min(cut.write, self._loaded.write), times.to_micros(cut.as_of)
+        today = self._loaded.write if scope.bound else None
+        # "Now" moves on with every call, but the masks only change when it passes a boundary.
+        key = (write, min(as_of, index.last_boundary), scope, today)
+        masks = self._masks.pop(key, None) or Masks(index, write, as_of, self._scope_codes(scope), today)
+        self._masks[key] = masks
+        if len(self._masks) > _CACHED_MASKS:
+            self._masks.popitem(last=False)
+        return View(self.db, self.log, index, self._reader, masks, cut, scope)
 
     def scopes(self) -> list[tuple[str, str]]:
         """Every (workspace, agent) that has been written under."""

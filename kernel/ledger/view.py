@@ -3,58 +3,38 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Any
 
 import numpy as np
 from blake3 import blake3
 
 from mnemoscope.kernel.errors import invalid, not_found
-from mnemoscope.kernel.ledger.log import PAGE, Log, grouped
+from mnemoscope.kernel.ledger.log import PAGE, Log
+from mnemoscope.kernel.ledger.memories import MemoryReader
 from mnemoscope.kernel.model import STATES, TRUSTS, Cut, Memory, Scope
 from mnemoscope.kernel.recall.cuts import STATE, Masks, among
 from mnemoscope.kernel.recall.database import Database
 from mnemoscope.kernel.recall.index import Index
 from mnemoscope.kernel.recall.postings import Mask, Rows
-from mnemoscope.kernel.recall.segments import read_object
+from mnemoscope.kernel.recall.rankers import Hit
 from mnemoscope.kernel.text.display import count
-from mnemoscope.kernel.text.times import from_micros, iso, spoken_write_time, to_micros
+from mnemoscope.kernel.text.times import iso, spoken_write_time, to_micros
 
-_REVISIONS = """
-    SELECT r.row, r.memory, m.id, r.revision, CAST(r.text AS TEXT), k.label, s.workspace, s.agent, s.shared,
-           a.label, r.source, w.at, r.valid_from, r.valid_to, r.importance, r.extra, r.write, w.op, j.label,
-           w.reason, r.text ISNULL AND EXISTS (SELECT 1 FROM marks WHERE memory = r.memory AND mark = 'erased')
-    FROM json_each(?) wanted CROSS JOIN revisions r ON r.row = wanted.value
-    LEFT JOIN memories m ON m.row = r.memory LEFT JOIN writes w ON w.row = r.write
-    LEFT JOIN scopes s ON s.row = r.scope LEFT JOIN labels k ON k.row = r.kind
-    LEFT JOIN labels a ON a.row = w.author LEFT JOIN labels j ON j.row = w.run
-"""
-_LINKS = """
-    SELECT l.revision, l.relation, m.id FROM json_each(?) wanted CROSS JOIN links l ON l.revision = wanted.value
-    JOIN memories m ON m.row = l.target
-"""
-_ACCEPTED = """
-    SELECT v.dependent, 'depends_on', m.id FROM json_each(:memories) wanted
-    CROSS JOIN reviews v ON v.dependent = wanted.value JOIN memories m ON m.row = v.premise
-    WHERE decision = 'accept' AND v.row = (
-        SELECT max(row) FROM reviews WHERE dependent = v.dependent AND +premise = v.premise AND write <= :write)
-"""
 _DEPENDENT_ROWS = """
     SELECT revision FROM links WHERE target = :memory AND relation = 'depends_on'
     UNION SELECT r.row FROM reviews v JOIN revisions r ON r.memory = v.dependent
     WHERE premise = :memory AND decision = 'accept' AND v.row = (
         SELECT max(row) FROM reviews WHERE dependent = v.dependent AND +premise = v.premise AND write <= :write)
 """
-_ORIGINAL_CHANGED = """
-    SELECT 1 FROM memories m JOIN writes w ON w.memory = m.row
-    WHERE m.id = ? AND w.op IN ('correct', 'forget', 'erase') AND w.row > ? AND w.row <= ?
-"""
 
 
 class View:
-    def __init__(self, db: Database, log: Log, index: Index, masks: Masks, cut: Cut, scope: Scope) -> None:
+    def __init__(
+        self, db: Database, log: Log, index: Index, reader: MemoryReader, masks: Masks, cut: Cut, scope: Scope
+    ) -> None:
         self.db = db
         self.log = log
         self.index = index
+        self._reader = reader
         self.masks = masks
         self.cut = cut
         self.scope = scope
@@ -160,61 +140,12 @@ class View:
         array = np.asarray(rows)
         array = np.flatnonzero(array) if array.dtype == np.bool_ else array
         for start in range(0, len(array), PAGE):
-            wanted = (json.dumps(array[start : start + PAGE].tolist()),)
-            records = self.db.all(_REVISIONS, wanted)
-            links = grouped(self.db.all(_LINKS, wanted))
-            memories = json.dumps(list({record[1] for record in records}))
-            accepted = grouped(self.db.all(_ACCEPTED, {"memories": memories, "write": self.cut.write}))
-            for record in records:
-                yield self._memory(record, links.get(record[0], {}), accepted.get(record[1], {}))
+            yield from self._reader.read(array[start : start + PAGE].tolist(), self.masks, self.cut)
 
-    def _memory(
-        self, record: tuple[Any, ...], links: dict[str, tuple[str, ...]], accepted: dict[str, tuple[str, ...]]
-    ) -> Memory:
-        row, _, memory_id, revision, text, kind, workspace, agent, shared, author, source, *rest = record
-        at, valid_from, valid_to, importance, stored_extra, write, op, run, reason, erased = rest
-        extra, masks = read_object(stored_extra), self.masks
-        flags = []
-        if text is None:
-            flags.append("text_erased" if erased else "text_unknown")
-        if masks.quarantined is not None and masks.quarantined[row]:
-            flags.append("quarantined")
-        begins = from_micros(valid_from)
-        if begins and begins > self.cut.as_of:
-            flags.append("not_yet_valid")
-        if any(
-            self.db.one(_ORIGINAL_CHANGED, (o, write, self.cut.write))
-            for o in links.get("published_from", ())
-        ):
-            flags.append("original_changed")
-        return Memory(
-            id=memory_id or "?",
-            revision=revision,
-            text=text,
-            kind=kind or "?",
-            trust=TRUSTS[masks.trusts[row]],
-            state=STATES[masks.states[row]],
-            workspace=workspace,
-            agent=agent,
-            shared=bool(shared),
-            author=author,
-            source=source,
-            written_at=from_micros(at),
-            valid_from=begins,
-            valid_to=from_micros(valid_to),
-            depends_on=tuple(dict.fromkeys(links.get("depends_on", ()) + accepted.get("depends_on", ()))),
-            links={relation: ids for relation, ids in links.items() if relation != "depends_on"},
-            importance=importance,
-            tags=tuple(extra.get("tags", ())),
-            names=tuple(extra.get("names", ())),
-            metadata=extra.get("metadata", {}),
-            write=write,
-            op=op or "?",
-            run=run,
-            reason=reason,
-            flags=tuple(flags),
-            row=row,
-        )
+    def read_hits(self, hits: Sequence[Hit]) -> list[Memory]:
+        """The memories that a ranker found, with their scores."""
+        rows, scores = zip(*hits, strict=True)
+        return self._reader.read(list(rows), self.masks, self.cut, scores)
 
     def validity_activity(self, edges: Sequence[datetime]) -> list[int]:
         """How many known revisions became valid after each edge and up to the next."""

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mnemoscope.kernel.caching import cached_property
-from mnemoscope.kernel.model import STATES, TRUSTS
-from mnemoscope.kernel.recall.index import MARK, Index
+from mnemoscope.kernel.model import STATES
+from mnemoscope.kernel.recall.index import UNTRUSTED, Index
+from mnemoscope.kernel.recall.marks import MARK
 from mnemoscope.kernel.recall.postings import Mask, Rows
 
 STATE = {name: code for code, name in enumerate(STATES)}
-UNTRUSTED = TRUSTS.index("untrusted")
 
 _STANDING_MARKS = ("active", "archived", "forgotten", "erased")
 
@@ -44,7 +44,7 @@ class Masks:
         """The rows that this reader may see in any state; None if that is all of them."""
         allowed = None if self._scopes is None else among(self.column("scope"), self._scopes)
         if self._today is not None:
-            memories, marks = _last_marks(self._index.marks(self._today), _STANDING_MARKS)
+            memories, marks = self._index.marks.last(self._today, _STANDING_MARKS)
             if len(banned := memories[marks >= MARK["forgotten"]]):
                 kept = ~among(self.column("memory"), banned)
                 allowed = kept if allowed is None else allowed & kept
@@ -53,13 +53,13 @@ class Masks:
     @cached_property
     def current(self) -> Mask:
         """Each memory's highest revision that has become valid, whatever its state."""
-        begun: Mask = self.column("valid_from") <= self._as_of
-        current = begun.copy()
         front = self._index.predecessors(self.size)
-        # Position 0 never begins. In the usual cut, all the others have.
-        if begun[1:].all():
-            current[front] = False
+        if self._index.all_begun(self.size, self._as_of):
+            current = np.ones(self.size, np.bool_)
+            current[0] = current[front] = False
         else:
+            begun: Mask = self.column("valid_from") <= self._as_of
+            current = begun.copy()
             front = front[begun[self._index.successors(self.size)]]
             while len(front):
                 current[front] = False
@@ -71,35 +71,24 @@ class Masks:
     def states(self) -> NDArray[np.int8]:
         """Positions in STATES. Where several apply, the later one in that tuple wins."""
         states = np.zeros(self.size, np.int8)
-        expiring = self._index.expiring(self.size)
-        states[expiring[self.column("valid_to")[expiring] <= self._as_of]] = STATE["expired"]
-        marks = self._index.marks(self._write)
-        if len(marks):
-            states[self._retired_rows(marks)] = STATE["retired"]
-            memories, last = _last_marks(marks, _STANDING_MARKS)
-            if last.any():
-                codes = np.array([STATE[name] for name in _STANDING_MARKS], np.int8)[last]
-                np.maximum(states, _spread(self.column("memory"), memories, codes), out=states)
+        if len(expiring := self._index.expiring(self.size)):
+            states[expiring[self.column("valid_to")[expiring] <= self._as_of]] = STATE["expired"]
+        marks = self._index.marks
+        states[marks.retired_rows(self._write, self._as_of)] = STATE["retired"]
+        if marks.any_known(self._write, _STANDING_MARKS):
+            memories, last = marks.last(self._write, _STANDING_MARKS)
+            codes = np.array([STATE[name] for name in _STANDING_MARKS], np.int8)[last]
+            np.maximum(states, _spread(self.column("memory"), memories, codes), out=states)
         return states
-
-    def _retired_rows(self, marks: NDArray[np.void]) -> Rows:
-        """A retirement covers the revision that it names and every earlier one."""
-        retirements = marks[(marks["mark"] == MARK["retired"]) & (marks["since"] <= self._as_of)]
-        lifted = marks["target"][marks["mark"] == MARK["lifted"]]
-        front = retirements["target"][~np.isin(retirements["row"], lifted)]
-        found = [front[:0]]
-        while len(front := front[(front > 0) & (front < self.size)]):
-            found.append(front)
-            front = self.column("previous")[front]
-        return np.concatenate(found)
 
     @cached_property
     def quarantined(self) -> Mask | None:
         """None if nothing is."""
-        banned = []
+        marks, banned = self._index.marks, []
         for write in {self._write, self._today or self._write}:
-            memories, last = _last_marks(self._index.marks(write), ("quarantined", "released"))
-            banned.extend(memories[last == MARK["quarantined"]].tolist())
+            if marks.any_known(write, ("quarantined",)):
+                memories, last = marks.last(write, ("quarantined", "released"))
+                banned.extend(memories[last == MARK["quarantined"]].tolist())
         return among(self.column("memory"), banned) if banned else None
 
     @cached_property
@@ -115,8 +104,11 @@ class Masks:
 
     @cached_property
     def servable(self) -> Mask:
-        """What recall ranks."""
-        return _frozen(self.visible & (self.trusts != UNTRUSTED))
+        """What recall ranks. It is `visible` itself if none of that is untrusted."""
+        if self.quarantined is None and self._index.first_untrusted >= self.size:
+            return self.visible
+        servable = self.visible & (self.trusts != UNTRUSTED)
+        return self.visible if np.array_equal(servable, self.visible) else _frozen(servable)
 
 
 def _frozen(mask: Mask) -> Mask:
@@ -139,11 +131,3 @@ def _spread(column: NDArray[Any], keys: Rows, values: NDArray[Any]) -> NDArray[A
     table = np.zeros(int(keys.max(initial=0)) + 2, values.dtype)
     table[keys] = values
     return table.take(column, mode="clip")
-
-
-def _last_marks(marks: NDArray[np.void], names: Sequence[str]) -> tuple[Rows, Rows]:
-    """Each memory that has one of these marks, whose codes are consecutive, and its latest."""
-    codes = marks["mark"]
-    chosen = np.flatnonzero((codes >= MARK[names[0]]) & (codes <= MARK[names[-1]]))[::-1]
-    memories, latest = np.unique(marks["memory"][chosen], return_index=True)
-    return memories, codes[chosen[latest]]

@@ -69,6 +69,9 @@ class Postings:
         rows = np.concatenate([part.rows for part in every])
         return cls(keys[order], rows[order], np.concatenate([part.counts for part in every])[order])
 
+    def where(self, wanted: Mask) -> "Postings":
+        return Postings(self.keys[wanted], self.rows[wanted], self.counts[wanted])
+
     def lookup(self, key: int) -> tuple[Rows, Counts]:
         start, end = self.keys.searchsorted(key), self.keys.searchsorted(key, "right")
         return self.rows[start:end], self.counts[start:end]
@@ -91,7 +94,11 @@ class Postings:
         terms, rows_at, counts_at = _layout(blob)
         keys, ends = np.frombuffer(blob, "<i8", terms, 8), np.frombuffer(blob, "<u4", terms, 8 + 8 * terms)
         rows = np.frombuffer(blob[rows_at:counts_at], "<u2").astype(np.int64) + first_row
-        return cls(np.repeat(keys, np.diff(ends, prepend=0)), rows, np.frombuffer(blob[counts_at:], np.uint8))
+        counts, sizes = np.frombuffer(blob[counts_at:], np.uint8), ends.astype(np.int64)
+        sizes[1:] -= ends[:-1]
+        if not sizes.sum() == len(rows) == len(counts):
+            raise ValueError("the offsets point outside their bucket")
+        return cls(keys.repeat(sizes), rows, counts)
 
 
 def lookup_packed(buckets: Iterable[tuple[int, bytes]], key: int) -> tuple[Rows, Counts]:

@@ -16,7 +16,7 @@ K1 = 0.9
 B = 0.4
 
 #: With fewer postings than this, scoring them all is quicker than pruning.
-PRUNE_ABOVE = 8_000
+PRUNE_ABOVE = 16_000
 _SAMPLE = 4_000
 
 
@@ -63,7 +63,9 @@ class Bm25:
     def score(self, keys: Iterable[int], mask: Mask) -> tuple[Rows, Scores]:
         """Every row of `mask` that holds any of the terms, ascending, with its score."""
         terms, average = self._terms(keys, mask)
-        return self._scores(terms, self.corpus.column("length", len(mask)), average)
+        rows, scores = self._scores(terms, self.corpus.column("length", len(mask)), average)
+        order = rows.argsort(kind="stable")
+        return rows[order], scores[order]
 
     def _terms(self, keys: Iterable[int], mask: Mask) -> tuple[list[_Term], float]:
         documents, average = self._statistics(mask)
@@ -96,13 +98,13 @@ class Bm25:
         return rarity * frequency * (self.k1 + 1) / (frequency + damping)
 
     def _scores(self, terms: list[_Term], lengths: NDArray[Any], average: float) -> tuple[Rows, Scores]:
+        """The rows of the mask that hold any of the terms, in no order, and their scores."""
         if not terms:
             return np.empty(0, np.int64), np.empty(0)
-        matches = [term.rows[term.inside] for term in terms]
-        rows = np.concatenate(matches)
-        frequency = np.concatenate([term.counts[term.inside] for term in terms]).astype(np.float64)
-        rarity = np.array([term.rarity for term in terms]).repeat([len(match) for match in matches])
-        return _summed(rows, self._weight(rarity, frequency, lengths.take(rows), average))
+        holders, counts, inside, rarities = zip(*terms, strict=True)
+        rows, frequency = np.concatenate(holders), np.concatenate(counts, dtype=np.float64)
+        rarity = np.array(rarities).repeat(list(map(len, holders))) * np.concatenate(inside)
+        return _summed(rows, self._weight(rarity, frequency, lengths.take(rows), average), len(lengths))
 
     def _pruned(self, terms: list[_Term], lengths: NDArray[Any], average: float, k: int) -> list[_Term]:
         """The terms, less the rows that cannot reach the top `k`. The others' scores are unchanged.
@@ -128,7 +130,9 @@ class Bm25:
 
 def _union(lists: list[Rows]) -> Rows:
     rows = np.sort(np.concatenate(lists), kind="stable")
-    return rows[_is_first(rows)]
+    is_first = np.ones(len(rows), np.bool_)
+    np.not_equal(rows[1:], rows[:-1], out=is_first[1:])
+    return rows[is_first]
 
 
 def _within(term: _Term, rows: Rows) -> _Term:
@@ -137,24 +141,19 @@ def _within(term: _Term, rows: Rows) -> _Term:
     return _Term(term.rows.take(places), term.counts.take(places), term.inside.take(places), term.rarity)
 
 
-def _is_first(ascending: Rows) -> Mask:
-    is_first = np.ones(len(ascending), np.bool_)
-    np.not_equal(ascending[1:], ascending[:-1], out=is_first[1:])
-    return is_first
-
-
-def _summed(rows: Rows, weights: Scores) -> tuple[Rows, Scores]:
-    order = np.argsort(rows, kind="stable")
-    rows = rows[order]
-    is_first = _is_first(rows)
-    totals = np.bincount(np.cumsum(is_first) - 1, weights[order])
-    return rows[is_first], totals.astype(np.float64, copy=False)
+def _summed(rows: Rows, weights: Scores, size: int) -> tuple[Rows, Scores]:
+    """Each row whose weights add up to anything, once. To spare a sort, they gather at one of its places."""
+    place_of = np.empty(size, np.int32)
+    place_of[rows] = np.arange(len(rows), dtype=np.int32)
+    totals = np.bincount(place_of.take(rows), weights).astype(np.float64, copy=False)
+    places = (totals != 0).nonzero()[0]
+    return rows.take(places), totals.take(places)
 
 
 def best(rows: Rows, scores: Scores, k: int) -> list[Hit]:
-    """The top `k` of ascending rows. Ties go to the earlier write."""
+    """The top `k`. Ties go to the earlier write."""
     if len(rows) > k > 0:
-        contenders = scores >= np.partition(scores, -k)[-k]
-        rows, scores = rows[contenders], scores[contenders]
-    order = np.argsort(-scores, kind="stable")[:k]
-    return list(map(Hit, rows[order].tolist(), scores[order].tolist()))
+        contenders = (scores >= np.partition(scores, -k)[-k]).nonzero()[0]
+        rows, scores = rows.take(contenders), scores.take(contenders)
+    order = np.lexsort((rows, -scores))[:k]
+    return list(map(Hit, rows.take(order).tolist(), scores.take(order).tolist()))

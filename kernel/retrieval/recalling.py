@@ -4,14 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal, overload
-from weakref import WeakKeyDictionary
 
 from mnemoscope.kernel.dependencies.guard import Guard
 from mnemoscope.kernel.errors import invalid
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Memory, Progress
-from mnemoscope.kernel.recall.cuts import Masks
 from mnemoscope.kernel.recall.postings import Mask, text_keys
 from mnemoscope.kernel.recall.rankers import Bm25, Ranker
 from mnemoscope.kernel.retrieval.inspection import within_reach
@@ -21,11 +19,11 @@ from mnemoscope.kernel.retrieval.precision import NameGate, labelled, respelled
 from mnemoscope.kernel.retrieval.ranking import ranker_for
 from mnemoscope.kernel.text.display import count
 
+_SPARE = 2
 _GROWTH = 8
-_SHOWS_UNTRUSTED: WeakKeyDictionary[Masks, bool] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class RecallOptions:
     """The defaults give plain BM25 behind the trust and premise guards. docs/recall.md explains each."""
 
@@ -85,7 +83,7 @@ class Recalled(Sequence[Memory]):
 def recall(opened: OpenedStore, view: View, query: str, k: int, options: RecallOptions) -> Recalled:
     if k < 1:
         raise invalid(f"k is {k}. Ask for at least one memory.")
-    ranker = ranker_for(opened, semantic=options.semantic, progress=options.progress)
+    ranker = ranker_for(opened, view, semantic=options.semantic, progress=options.progress)
     if options.neighbours and not options.semantic:
         ranker = WithNeighbours(ranker, view.index)
     shown = _filtered(view, options)
@@ -138,9 +136,7 @@ def _filtered(view: View, options: RecallOptions) -> Mask:
 def _trusted(view: View, shown: Mask) -> Mask:
     """`shown` itself if none of it is untrusted, which spares a second ranking."""
     masks = view.masks
-    if masks not in _SHOWS_UNTRUSTED:
-        _SHOWS_UNTRUSTED[masks] = bool((masks.visible != masks.servable).any())
-    if not _SHOWS_UNTRUSTED[masks]:
+    if masks.servable is masks.visible:
         return shown
     return masks.servable if shown is masks.visible else shown & masks.servable
 
@@ -175,14 +171,10 @@ class _Search:
 
     def _ranking(self, mask: Mask, page: int) -> Iterator[Memory]:
         # Ranking deeper costs little, and reading memories more, so a few holds need no second ranking.
-        done, depth = 0, 2 * page
+        done, depth = 0, page + _SPARE
         while hits := self._ranker.rank(self._query, mask, min(depth, len(mask)))[done:]:
             for start in range(0, len(hits), page):
-                scores = dict(hits[start : start + page])
-                for memory in self._view.read(list(scores)):
-                    # Nobody else has seen it yet, and a copy costs as much as reading it did.
-                    object.__setattr__(memory, "score", scores[memory.row])
-                    yield memory
+                yield from self._view.read_hits(hits[start : start + page])
             done += len(hits)
             if done < depth:
                 return

@@ -33,7 +33,7 @@ def from_micros(micros: int | None) -> datetime | None:
     if micros is None:
         return None
     try:
-        return _EPOCH + timedelta(microseconds=micros)
+        return _EPOCH + _MICROSECOND * micros
     except (OverflowError, TypeError):
         return None
 

@@ -12,7 +12,7 @@ from mnemoscope.kernel.ledger.origins import ascii_host
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.ledger.watch import Ban
 from mnemoscope.kernel.model import EVERY_SCOPE, Memory, Scope, Write
-from mnemoscope.kernel.recall.cuts import UNTRUSTED
+from mnemoscope.kernel.recall.index import UNTRUSTED
 from mnemoscope.kernel.recall.rankers import Ranker
 from mnemoscope.kernel.text.display import count
 from mnemoscope.kernel.trust.ancestry import descendants, near_copies, wordings
