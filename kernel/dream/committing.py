@@ -1,9 +1,9 @@
 """Writing a judged pass. The write lock is held for a few decisions at a time, each whole or not at all."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from mnemoscope.kernel.dream.gate import Case
 from mnemoscope.kernel.dream.plans import Plan
@@ -30,6 +30,20 @@ _TOUCHED_SINCE = """
 """
 
 
+_Decision = TypeVar("_Decision")
+
+
+def in_turns(
+    decisions: Sequence[_Decision], progress: Progress | None = None
+) -> Iterator[Sequence[_Decision]]:
+    """As many as one transaction should take, with a pause for other writers after each."""
+    for start in range(0, len(decisions), _DECISIONS_PER_COMMIT):
+        yield (batch := decisions[start : start + _DECISIONS_PER_COMMIT])
+        if progress:
+            progress(start + len(batch), len(decisions))
+        time.sleep(_PAUSE_SECONDS)
+
+
 class _Refused(Exception):
     """A write gate refused part of a decision, so the transaction must start again without it."""
 
@@ -45,13 +59,9 @@ class Commit:
         self._is_addition = run is not None
 
     def write(self, cases: Sequence[Case], progress: Progress | None = None, **detail: Any) -> None:
-        for start in range(0, len(cases), _DECISIONS_PER_COMMIT):
-            batch = cases[start : start + _DECISIONS_PER_COMMIT]
+        for batch in in_turns(cases, progress):
             while not self._attempt(batch, detail):
                 pass
-            if progress:
-                progress(start + len(batch), len(cases))
-            time.sleep(_PAUSE_SECONDS)
 
     def close(self, status: str, **detail: Any) -> None:
         with self._ledger.transaction() as transaction:

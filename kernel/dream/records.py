@@ -119,10 +119,10 @@ def passes(view: View) -> list[RecordedPass]:
     return sorted(found, key=lambda recorded: -recorded.receipt)
 
 
-def undone_decisions(view: View) -> dict[str, set[int | None]]:
+def undone_decisions(view: View, after: int = 0) -> dict[str, set[int | None]]:
     """For each run, the decisions taken back. None stands for all, where a record does not list them."""
     undone: dict[str, set[int | None]] = defaultdict(set)
-    for write in view.log.read(view.log.numbers(ops=["undo"], until=view.cut.write)):
+    for write in view.log.read(view.log.numbers(ops=["undo"], after=after, until=view.cut.write)):
         if run := _text(write.detail.get("of")):
             undone[run].update(_whole_numbers(write.detail.get("decisions")) or [None])
     return undone

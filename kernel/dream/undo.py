@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from mnemoscope.kernel.dream.committing import in_turns
 from mnemoscope.kernel.dream.records import next_run, read_verdict, undone_decisions
 from mnemoscope.kernel.dream.reversal import Reversal
 from mnemoscope.kernel.errors import MnemoscopeError, invalid
 from mnemoscope.kernel.events import OPS, RECORD_OPS, REVIEW_OPS, Event
 from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.view import View
+from mnemoscope.kernel.ledger.writing import Transaction
 from mnemoscope.kernel.model import Cut, Scope, Write
 from mnemoscope.kernel.text.display import count
 
@@ -58,26 +60,40 @@ def undo(opened: OpenedStore, scope: Scope, run: str, only: int | None, author: 
 def _undo_pass(
     opened: OpenedStore, scope: Scope, run: str, only: int | None, author: str | None
 ) -> list[str]:
-    with opened.ledger.transaction() as transaction:
-        view = transaction.history.view(scope=scope)
-        applied = _applied_steps(view, run)
-        if only is not None and only not in applied:
-            raise invalid(f"{run} applied no decision {only}, so there is nothing to take back.")
-        if not applied:
-            return [f"{run} changed nothing, so there was nothing to take back."]
-        undone = undone_decisions(view).get(run, set())
-        chosen = [number for number in applied if only in (None, number) and number not in undone]
-        if not chosen:
-            what = run if only is None else f"Decision {only} of {run}"
-            raise MnemoscopeError("state_conflict", f"{what} has been undone already.")
-        template = Event(author=author, run=next_run(view.db, _UNDO_RUN), reason=f"Undo of {run}.")
-        reversal = Reversal(transaction, template)
-        for number in reversed(chosen):
-            reversal.take_back(applied[number])
-        detail = {"of": run, "decisions": chosen, "kept": reversal.kept}
-        transaction.write(
-            template._replace(op="undo", workspace=scope.workspace, agent=scope.agent, detail=detail)
-        )
+    view = opened.history.view(scope=scope)
+    applied = _applied_steps(view, run)
+    if only is not None and only not in applied:
+        raise invalid(f"{run} applied no decision {only}, so there is nothing to take back.")
+    if not applied:
+        return [f"{run} changed nothing, so there was nothing to take back."]
+    undone, checked = undone_decisions(view)[run], view.cut.write
+    name, kept = None, []
+    for batch in in_turns([n for n in reversed(applied) if only in (None, n) and n not in undone]):
+        with opened.ledger.transaction() as transaction:
+            # Another undo of this run may have had a turn since.
+            view = transaction.history.view(scope=scope)
+            undone, checked = undone | undone_decisions(view, checked)[run], view.cut.write
+            if chosen := {number: applied[number] for number in batch if number not in undone}:
+                name = name or next_run(view.db, _UNDO_RUN)
+                template = Event(author=author, run=name, reason=f"Undo of {run}.")
+                kept += _take_back(transaction, scope, template, run, chosen)
+    if name is None:
+        what = run if only is None else f"Decision {only} of {run}"
+        raise MnemoscopeError("state_conflict", f"{what} has been undone already.")
+    return kept
+
+
+def _take_back(
+    transaction: Transaction, scope: Scope, template: Event, run: str, steps: dict[int, list[Write]]
+) -> list[str]:
+    """Reverse the steps and record that, so that an undo that is cut short can go on from here."""
+    reversal = Reversal(transaction, template)
+    for writes in steps.values():
+        reversal.take_back(writes)
+    detail = {"of": run, "decisions": list(reversed(steps)), "kept": reversal.kept}
+    transaction.write(
+        template._replace(op="undo", workspace=scope.workspace, agent=scope.agent, detail=detail)
+    )
     return reversal.kept
 
 

@@ -6,6 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mnemoscope.kernel import Store
+from mnemoscope.kernel.api.base import internals
+from mnemoscope.kernel.dream import committing
+from mnemoscope.kernel.dream.records import passes
 from tests.dream.support import conflict, correct, fill, force, merge, on, summarize, texts
 from tests.support import refused
 
@@ -121,3 +124,41 @@ def test_a_quarantine_and_a_review_are_undone_by_the_same_command(cli, store, st
         assert store.hash() != before
         undone = cli.json("undo", store_path, run)
         assert (undone["state_hash"], undone["identical"]) == (before, True)
+
+
+def tagged_one_by_one(store, memories):
+    fill(store, **{f"m{n}": f"note {n}" for n in range(memories)})
+    before = believed(store)
+    return before, force(store, *(on("tag", f"m{n}", tags=["x"]) for n in range(memories))).run
+
+
+def test_an_undo_that_is_cut_short_goes_on_from_there(store, monkeypatch):
+    before, run = tagged_one_by_one(store, 60)
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(committing.time, "sleep", interrupt)
+        store.undo(run)
+    assert {m.id for m in store.list() if m.tags} == {f"m{n}" for n in range(35)}
+    assert passes(internals(store).history.view())[0].undone == "some"
+    assert store.undo(run).identical
+    assert believed(store) == before
+    assert passes(internals(store).history.view())[0].undone == "all"
+    assert store.verify().ok
+
+
+def test_others_write_between_the_turns_of_an_undo_and_nothing_is_undone_twice(store, monkeypatch):
+    before, run = tagged_one_by_one(store, 60)
+    with Store.open(internals(store).path, write=True) as other:
+
+        def take_a_turn(_):
+            monkeypatch.undo()
+            other.undo(run, only=1)
+
+        monkeypatch.setattr(committing.time, "sleep", take_a_turn)
+        assert store.undo(run).identical
+    assert believed(store) == before
+    listed = [n for write in store.log() if write.op == "undo" for n in write.detail["decisions"]]
+    assert sorted(listed) == list(range(1, 61))
