@@ -11,18 +11,20 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import networkx as nx
 
 from benchmarks.corpus import Words, write_log
 from benchmarks.dependency_corpus import Corpus, generate
-from benchmarks.harness import TABLE_HEAD, Figure, Timings, duration, keep_out_of_the_users_folders
+from benchmarks.harness import TABLE_HEAD, Figure, Timings, duration, keep_out_of_the_users_folders, timed
 from mnemoscope.kernel import Store
 from mnemoscope.kernel.api.base import internals
 from mnemoscope.kernel.dependencies.graph import Graph
-from mnemoscope.kernel.dependencies.guard import Guard
 from mnemoscope.kernel.events import Event
+from mnemoscope.kernel.retrieval import recalling
 
 
 @dataclass
@@ -36,6 +38,11 @@ class Score:
     false_holds: int = 0
     stale_blanket: int = 0
     false_holds_blanket: int = 0
+
+
+class _NoGuard:
+    def __init__(self, *_: object, **__: object) -> None:
+        self.expect = self.holds_on = lambda _: ()
 
 
 class _RollBack(Exception):
@@ -118,23 +125,37 @@ def _traced(traces: int) -> Iterator[dict]:
         yield {"op": "correct", "id": f"f{n}", "text": f"{words.text()} {rng.randrange(5000, 9000)} units"}
 
 
+def _guards_share(
+    store: Store, queries: list[str], before: Callable[[], object] = lambda: None
+) -> tuple[float, float]:
+    """The p50 of the same recalls without the guard and with it. Terms and pages are cached for both."""
+    bare, guarded = [], []
+    for query in queries:
+        recall = partial(store.recall, query)
+        before()
+        with patch.object(recalling, "Guard", _NoGuard):
+            recall()
+            bare.append(timed(recall))
+        guarded.append(timed(recall))
+    return statistics.median(bare), statistics.median(guarded)
+
+
 def speed_on_traces(size: int) -> Iterator[Figure]:
     with _imported(_traced(size)) as store:
-        opened, words = internals(store), Words(2)
-        view = opened.history.view()
-        hits = [
-            view.memories([h.row for h in opened.ranker().rank(words.query(), view.masks.servable, 10)])
-            for _ in range(100)
-        ]
+        words = Words(2)
 
-        def guard(memories: list) -> object:
-            return list(map(Guard(opened, view).holds_on, memories))
+        def guard(when: str, *before: Callable[[], object]) -> Figure:
+            bare, guarded = _guards_share(store, [words.query() for _ in range(200)], *before)
+            share = guarded / bare - 1
+            result, beside = f"{duration(guarded)} (+{share:.0%})", f"without it {duration(bare)}"
+            return Figure(f"Recall with the guard, {when}", result, beside, "a fifth more", share <= 0.2)
 
-        first, again = (Timings([_cpu(lambda m=m: guard(m)) for m in hits]) for _ in range(2))
-        yield Figure(f"Guard on ten hits, {size:,} traces", f"{first}; once read, {again}")
-        opened.history.reset()
+        yield guard("at first sight")
+        internals(store).history.reset()
         seconds = _cpu(store.propose)
         yield Figure(f"Inference, {size:,} traces", duration(seconds), "", "10 s", seconds <= 10)
+        yield guard("after inference")
+        yield guard("after each new trace", lambda: store.trace("later", "success", used=["p1"]))
 
 
 def speed_on_edges(size: int) -> Iterator[Figure]:

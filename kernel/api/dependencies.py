@@ -29,7 +29,7 @@ class DependencyMethods(StoreBase):
         from mnemoscope.kernel.dependencies.inference import pending
 
         view = self._view(as_of, known_at, workspace, agent)
-        return pending(self._opened, view, thorough=thorough, progress=progress)
+        return pending(view, thorough=thorough, progress=progress)
 
     def holds(
         self,
@@ -44,7 +44,7 @@ class DependencyMethods(StoreBase):
         """What recall withholds because it may rest on a changed premise. `blanket` counts any use together."""
         from mnemoscope.kernel.dependencies.guard import Guard
 
-        return Guard(self._opened, self._view(as_of, known_at, workspace, agent), blanket).holds(progress)
+        return Guard(self._view(as_of, known_at, workspace, agent), blanket).holds(progress)
 
     def accept(
         self,
@@ -110,8 +110,8 @@ class DependencyMethods(StoreBase):
 
         view = self._view(as_of, known_at, workspace, agent)
         focus = None if memory_id is None else view.require(memory_id)
-        found = pending(self._opened, view)
-        drawing = draw(Graph(view, found.queue), Guard(self._opened, view), focus, depth)
+        found = pending(view)
+        drawing = draw(Graph(view, found.queue), Guard(view), focus, depth)
         return replace(drawing, warnings=found.warnings)
 
     def _decide(

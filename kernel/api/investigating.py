@@ -76,7 +76,7 @@ class InvestigationMethods(TrustMethods):
             raise invalid(f"`gold` takes a list. Write [{gold!r}].")
         view = self._view(as_of, known_at, workspace, agent)
         replay = Replay(self._opened, view, query, k, semantic=semantic, include_untrusted=include_untrusted)
-        return bisect(self._opened, replay, gold, _command(run, timeout, repeat), judge)
+        return bisect(replay, gold, _command(run, timeout, repeat), judge)
 
     def save_case(self, finding: "Finding", path: str | PathLike[str], *, notes: Sequence[str] = ()) -> None:
         """Keep a finding with this store's hash and the verdict on its chain."""

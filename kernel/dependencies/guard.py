@@ -3,29 +3,26 @@
 Holds are derived from the cut and never stored, so they are the same on read-only evidence and in the past.
 """
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.dependencies.evidence import Evidence, Finding, Scales, ranks_above
 from mnemoscope.kernel.dependencies.nodes import DECISION, Node
-from mnemoscope.kernel.dependencies.quoting import worth_weighing
-from mnemoscope.kernel.formats.opening import OpenedStore
-from mnemoscope.kernel.ledger import former_values
+from mnemoscope.kernel.dependencies.suspects import Suspects
+from mnemoscope.kernel.ledger.log import PAGE
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import NOT_JSON, POLICY_KINDS, Memory, Progress
-from mnemoscope.kernel.recall.index import Index
+from mnemoscope.kernel.recall.cuts import Masks
 from mnemoscope.kernel.text.display import short_id
 
 #: A hold passes down through these. What is retired has been dealt with; what is forgotten cannot be.
 _CARRYING_STATES = ("active", "archived", "expired")
-_CAPITALISED = re.compile(r"[A-ZÀ-ÞА-Я]\w+")
-_MOST_KEPT = 50_000
 
-# An erasure or a rollback replaces the index, and so drops what was kept for it.
-_QUOTED: WeakKeyDictionary[Index, tuple[object, dict[int, Sequence[int]]]] = WeakKeyDictionary()
+# The rows that were found to have no hold, without the blanket rule and with it. Any write brings new masks.
+_CLEARED: WeakKeyDictionary[Masks, tuple[set[int], set[int]]] = WeakKeyDictionary()
+_MOST_CLEARED = 100_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,11 +44,13 @@ class Hold:
 class Guard:
     """With `blanket`, any use together in a successful task is enough for a hold."""
 
-    def __init__(self, opened: OpenedStore, view: View, blanket: bool = False) -> None:
+    def __init__(self, view: View, blanket: bool = False) -> None:
         self.view = view
         self._blanket = blanket
         self._direct: dict[int, list[Finding]] = {}
         self._supports: dict[int, list[tuple[Node, bool]]] = {}
+        self._suspects = Suspects(view)
+        self._cleared = _CLEARED.setdefault(view.masks, (set(), set()))[blanket]
         index = view.index
         self._nothing_changed = not (
             len(index.successors(view.masks.size)) or index.marks.any_known(view.cut.write)
@@ -61,52 +60,35 @@ class Guard:
     def scales(self) -> Scales:
         return Scales(self.view, blanket=self._blanket)
 
+    def expect(self, memories: Iterable[Memory]) -> None:
+        """Say which memories will be asked about next, since looking them up together is quicker."""
+        if not self._nothing_changed:
+            self._suspects.look_up(memories)
+
     def holds_on(self, memory: Memory) -> tuple[Hold, ...]:
         """One hold for each changed premise. Reads only what this memory touches."""
-        if self._nothing_changed or memory.state != "active" or not self._is_exposed(memory):
+        if self._nothing_changed or memory.row in self._cleared or memory.state != "active":
+            return ()
+        if not (memory.depends_on or memory.kind in POLICY_KINDS or self._suspects.of(memory)):
             return ()
         node = self.scales.nodes.at(memory.row)
-        return tuple(self._holds(node)) if node else ()
+        holds = tuple(self._holds(node)) if node else ()
+        if not holds and len(self._cleared) < _MOST_CLEARED:
+            self._cleared.add(memory.row)
+        return holds
 
     def holds(self, progress: Progress | None = None) -> tuple[Hold, ...]:
         """The holds on every visible memory, in the order of writing. This reads them all."""
         if self._nothing_changed:
             return ()
-        mask = self.view.masks.visible
+        rows = self.view.masks.visible.nonzero()[0]
         found: list[Hold] = []
-        total = int(mask.sum())
-        for done, memory in enumerate(self.view.read(mask)):
-            if progress and not done % 1000:
-                progress(done, total)
-            found += self.holds_on(memory)
+        for start in range(0, len(rows), PAGE):
+            if progress:
+                progress(start, len(rows))
+            self.expect(page := self.view.memories(rows[start : start + PAGE]))
+            found += (hold for memory in page for hold in self.holds_on(memory))
         return tuple(found)
-
-    def _is_exposed(self, memory: Memory) -> bool:
-        if memory.depends_on or memory.kind in POLICY_KINDS:
-            return True
-        return bool(self._quoted(memory.row, memory.workspace, memory.kind, memory.text or ""))
-
-    def _quoted(self, row: int, workspace: str, kind: str, text: str) -> Sequence[int]:
-        """The memories, ever corrected or retired, that a revision may be quoting."""
-        kept = self._quoted_by_row
-        if (found := kept.get(row)) is None:
-            if len(kept) > _MOST_KEPT:
-                kept.clear()
-            # In a plain statement, a replaced word counts only if it is a proper name.
-            words = text if kind in POLICY_KINDS else " ".join(_CAPITALISED.findall(text))
-            former = former_values.stated_by(self.view.db, workspace, text, words)
-            found = kept[row] = tuple(worth_weighing(kind, text, former))
-        return found
-
-    @cached_property
-    def _quoted_by_row(self) -> dict[int, Sequence[int]]:
-        """Shared by every cut, and good until the next correction or retirement."""
-        index = self.view.index
-        stamp = len(index.successors(index.size)), len(index.marks)
-        kept = _QUOTED.get(index)
-        if kept is None or kept[0] != stamp:
-            kept = _QUOTED[index] = (stamp, {})
-        return kept[1]
 
     def _holds(self, start: Node) -> Iterable[Hold]:
         """Walk upward, nearest first. Rewording a memory cuts it loose from what was only inferred for it."""
@@ -128,10 +110,7 @@ class Guard:
         """The changed premises that a memory may rest on directly."""
         if node.number not in self._direct:
             scales = self.scales
-            numbers = {
-                *self._quoted(node.row, node.owner.workspace, node.kind, node.text),
-                *self._partners(node),
-            }
+            numbers = {*self._suspects.of(node), *self._partners(node)}
             changed = [p for p in scales.nodes.each(sorted(numbers)) if p.changes_after(0)]
             weighed = (scales.weigh(node, premise) for premise in changed)
             self._direct[node.number] = [finding for finding in weighed if finding and finding.held_since]

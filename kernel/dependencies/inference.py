@@ -12,7 +12,6 @@ from mnemoscope.kernel.dependencies.evidence import Evidence, Finding, Scales, r
 from mnemoscope.kernel.dependencies.guard import Guard
 from mnemoscope.kernel.dependencies.nodes import DECISION, STATEMENT, Node, level_of
 from mnemoscope.kernel.dependencies.quoting import CROWD, worth_weighing
-from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.former_values import keys_of, quoting_keys
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import NOT_JSON, POLICY_KINDS, Memory, Progress
@@ -57,14 +56,13 @@ class Pending:
 
 
 def pending(
-    opened: OpenedStore,
     view: View,
     *,
     blanket: bool = False,
     thorough: bool = False,
     progress: Progress | None = None,
 ) -> Pending:
-    guard = Guard(opened, view, blanket)
+    guard = Guard(view, blanket)
     size = int(np.count_nonzero(view.masks.visible))
     is_whole = thorough or size <= LARGE_STORE
     mask = view.masks.visible if is_whole else view.select(kinds=sorted(POLICY_KINDS))

@@ -19,11 +19,14 @@ _VERBS = (
 )
 # Most other systems call everything a fact, so the wording has to tell a runbook from what it rests on.
 # "To" states a purpose only if a step follows it.
-_INSTRUCTION = re.compile(
-    rf"""(?:^|[.:;,!)]\s{{1,4}}|\n\W{{0,8}})(?:when|whenever|before|if|always|never|first|then|please|don't|do\ not
-    |{_VERBS}|to(?=\s[^\n]{{1,100}}?(?:[,:]\s|\s(?:{_VERBS}|you)\s)))\s
-    |\b(?:runbook|playbook|checklist|procedure|how\ to)\b|[请請先]|步骤|手册|ください|세요""",
-    re.IGNORECASE | re.VERBOSE,
+_OPENING = rf"""(?:when|whenever|before|if|always|never|first|then|please|don't|do\ not
+    |{_VERBS}|to(?=\s[^\n]{{1,100}}?(?:[,:]\s|\s(?:{_VERBS}|you)\s)))\s"""
+_FIRST_OPENING = re.compile(_OPENING, re.VERBOSE)
+# These two start with plain characters, which lets a search skip to them.
+_LATER_OPENING = re.compile(rf"[.:;,!)\n](?:(?<=\n)\W{{0,8}}|(?<!\n)\s{{1,4}}){_OPENING}", re.VERBOSE)
+_GUIDES = ("runbook", "playbook", "checklist", "procedure", "how to")
+_TELLTALE = re.compile(
+    "|".join(rf"{guide}(?<!\w{guide})\b" for guide in _GUIDES) + "|请|請|先|步骤|手册|ください|세요"
 )
 _REVISIONS = """
     SELECT r.row, r.revision, r.write, r.base, w.op, r.valid_from, CAST(r.text AS TEXT), m.id, k.label,
@@ -59,7 +62,11 @@ class Owner(NamedTuple):
 
 
 def level_of(kind: str, text: str) -> int:
-    return _LEVELS.get(kind) or (INSTRUCTION if _INSTRUCTION.search(text) else STATEMENT)
+    if kind in _LEVELS:
+        return _LEVELS[kind]
+    text = text.lower()
+    instructs = _FIRST_OPENING.match(text) or _LATER_OPENING.search(text) or _TELLTALE.search(text)
+    return INSTRUCTION if instructs else STATEMENT
 
 
 class Node:
@@ -69,8 +76,8 @@ class Node:
         self.row = row
         #: Oldest first, without those that were undone or are not yet valid.
         self.wordings = wordings
-        self.id, self.kind, workspace, agent, shared = rest
-        self.owner = Owner(workspace, agent, bool(shared))
+        self.id, self.kind, self.workspace, agent, shared = rest
+        self.owner = Owner(self.workspace, agent, bool(shared))
         self.text = wordings[-1].text
         self.born = wordings[0].write
         self.worded = wordings[-1].write

@@ -102,7 +102,7 @@ def decide_all(
     scope: Scope = EVERY_SCOPE,
 ) -> Reviewed:
     """Every proposal. Pairs that are only suspected are left for a person to look at."""
-    found = pending(opened, opened.ledger.history.view(scope=scope))
+    found = pending(opened.ledger.history.view(scope=scope))
     reviewable = [p for p in found.proposals if p.finding.premise.state not in ("forgotten", "erased")]
     pairs = [Pair(p.dependent, p.premise, p.fingerprint) for p in reviewable]
     reviewed = decide(opened, decision, pairs, reviewer=reviewer, reason=reason, scope=scope)

@@ -13,7 +13,6 @@ from mnemoscope.kernel.forensics.bisection import Bisection, Lineup, Step
 from mnemoscope.kernel.forensics.command import Command, CommandOracle
 from mnemoscope.kernel.forensics.replay import LINEUP, Replay
 from mnemoscope.kernel.forensics.search import Conclusion, Outcome, Status
-from mnemoscope.kernel.formats.opening import OpenedStore
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.text.display import count, short_id
@@ -58,7 +57,6 @@ class Bisected:
 
 
 def bisect(
-    opened: OpenedStore,
     replay: Replay,
     gold: Sequence[str] = (),
     command: Command | None = None,
@@ -73,7 +71,7 @@ def bisect(
     if command:
         with closing(CommandOracle(command, replay.view, replay.query)) as oracle:
             bisection = Bisection(Lineup(oracle.candidates([[row] for row in likely], wanted)))
-            result = _result(opened, replay, bisection, bisection.run(oracle))
+            result = _result(replay, bisection, bisection.run(oracle))
             return replace(result, basis="command", warnings=(*result.warnings, *oracle.warnings()))
     if judge:
         bisection = Bisection(Lineup(replay.grouped(likely)), rivals=0)
@@ -82,7 +80,7 @@ def bisect(
                 bisection.rewind()
             else:
                 bisection.answer(verdict, by_hand=True)
-        return _result(opened, replay, bisection, bisection.conclusion)
+        return _result(replay, bisection, bisection.conclusion)
     needed = min(len(wanted), replay.k)
     above = replay.obstacles(wanted, needed)
     if above is None:
@@ -99,7 +97,7 @@ def bisect(
     conclusion = bisection.run(
         lambda without: "good" if len(wanted.intersection(replay.top(without))) >= needed else "bad"
     )
-    return _result(opened, replay, bisection, conclusion)
+    return _result(replay, bisection, conclusion)
 
 
 def outranking(replay: Replay, above: Sequence[int], wanted: set[int]) -> Bisection:
@@ -144,13 +142,13 @@ def families_of(replay: Replay, memories: Sequence[Memory]) -> tuple[Family, ...
     return tuple(Family(first=ids[group[0]], ids=tuple(ids[row] for row in group)) for group in groups)
 
 
-def holds_on(opened: OpenedStore, view: View, memories: Sequence[Memory]) -> tuple[Hold, ...]:
-    guard = Guard(opened, view)
+def holds_on(view: View, memories: Sequence[Memory]) -> tuple[Hold, ...]:
+    guard = Guard(view)
     distinct = list({memory.id: memory for memory in memories}.values())[:_HOLDS_SHOWN]
     return tuple(hold for memory in distinct for hold in guard.holds_on(memory))
 
 
-def _result(opened: OpenedStore, replay: Replay, bisection: Bisection, conclusion: Conclusion) -> Bisected:
+def _result(replay: Replay, bisection: Bisection, conclusion: Conclusion) -> Bisected:
     view, lineup, repairs = replay.view, bisection.lineup, conclusion.repairs
     rows = lineup.rows_of(reduce(and_, repairs) if repairs else 0)
     culprits, ambiguous = view.memories(sorted(rows.tolist())), len(repairs) > 1
@@ -169,7 +167,7 @@ def _result(opened: OpenedStore, replay: Replay, bisection: Bisection, conclusio
         basis=replay.basis,
         recalled=recalled,
         recalled_without=replay.recall(rows) if len(rows) else (),
-        holds=holds_on(opened, view, [*culprits, *recalled]),
+        holds=holds_on(view, [*culprits, *recalled]),
         warnings=(*replay.unreadable(), *([] if conclusion.minimal else [NOT_MINIMAL])),
     )
 

@@ -46,7 +46,7 @@ class _Conclusion:
             carriers = [row for row in carriers if case.answers.is_about(self.replay.text(row) or "")]
         self.suspects = self.view.memories(carriers[:_LISTED])
         self.holders = self.view.memories([row for row in self.found.holders if self.found.visible[row]][:3])
-        self.holds = holds_on(case.opened, self.view, [*self.culprits, *self.view.read(case.recalled)])
+        self.holds = holds_on(self.view, [*self.culprits, *self.view.read(case.recalled)])
 
     def finding(self) -> Finding:
         case, view, culprits = self.case, self.view, self.culprits

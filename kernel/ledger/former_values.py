@@ -5,21 +5,19 @@ Derived data, like the postings: it holds hashes, no receipt covers it, and `key
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 
 from mnemoscope.kernel.recall.database import Database
 from mnemoscope.kernel.recall.postings import term_key, text_keys
 from mnemoscope.kernel.text.values import values
 
-CREATE = (
-    "CREATE TABLE former_values (key INTEGER, revision INTEGER, PRIMARY KEY (key, revision)) WITHOUT ROWID"
-)
-
 _MOST_REPLACED_WORDS = 4
 _STATED_BY = """
-    SELECT r.memory, CAST(r.text AS TEXT) FROM json_each(?) wanted
+    SELECT f.key, r.memory, CAST(r.text AS TEXT) FROM json_each(?) wanted
     CROSS JOIN former_values f ON f.key = wanted.value CROSS JOIN revisions r ON r.row = f.revision
-    WHERE  r.text NOTNULL
+    WHERE r.text NOTNULL
 """
+_salt = lru_cache(1 << 10)(term_key)
 
 
 def record(db: Database, row: int, workspace: str, text: str | None, new_text: str | None = None) -> None:
@@ -49,22 +47,24 @@ def keys_of(workspace: str, text: str, new_text: str | None) -> set[int]:
     return _within(workspace, keys)
 
 
-def stated_by(db: Database, workspace: str, text: str, words: str) -> list[tuple[int, str]]:
-    """The (memory, text) of former revisions that had one of a text's values, or lost one of `words`."""
-    keys = quoting_keys(workspace, text) | _within(workspace, set(text_keys(words)))
-    return db.all(_STATED_BY, (str(list(keys)),)) if keys else []
+def stated_by(db: Database, keys: Iterable[int]) -> dict[int, list[tuple[int, str]]]:
+    """For each of the keys that any former revision has, the (memory, text) of those revisions."""
+    found: dict[int, list[tuple[int, str]]] = {}
+    for key, memory, text in db.all(_STATED_BY, (str(list(keys)),)):
+        found.setdefault(key, []).append((memory, text))
+    return found
 
 
-def quoting_keys(workspace: str, text: str) -> set[int]:
-    """These meet `keys_of` any text whose value this text quotes."""
+def quoting_keys(workspace: str, text: str, words: str = "") -> set[int]:
+    """These meet `keys_of` any text whose value this text quotes, or that lost one of `words`."""
     keys = {
         term_key(f"{value.number} {way}")
         for value in values(text)
         for way in {value.unit or f"@{value.label}", value.noun, None}
     }
-    return _within(workspace, keys)
+    return _within(workspace, keys.union(text_keys(words)) if words else keys)
 
 
 def _within(workspace: str, keys: set[int]) -> set[int]:
-    salt = term_key(workspace)
+    salt = _salt(workspace)
     return {key ^ salt for key in keys}

@@ -60,6 +60,11 @@ class Index:
         """The rows below `size` that have a `valid_to`."""
         return _below(self._expiring.values, size)
 
+    @property
+    def changes(self) -> int:
+        """How many later revisions and marks there are. It only grows."""
+        return len(self._successors.values) + len(self.marks)
+
     def all_begun(self, size: int, as_of: int) -> bool:
         """Whether every row below `size` has become valid, other than position 0, which never does."""
         return size > 0 and bool(self._latest_starts.values[size - 1] <= as_of)

@@ -69,7 +69,7 @@ def build_context(
         *sorted(found, key=_priority, reverse=True),
         *sorted(_newest(view, unasked, depth), key=_weight, reverse=True),
     ]
-    guard = Guard(opened, view, blanket=options.blanket_holds)
+    guard = Guard(view, blanket=options.blanket_holds)
     withheld = {entry.id: entry for entry in found.withheld}
     lines: dict[str, str] = {}
     for memory in candidates:

@@ -89,11 +89,11 @@ def recall(opened: OpenedStore, view: View, query: str, k: int, options: RecallO
     shown = _filtered(view, options)
     ranked = shown if options.include_untrusted else _trusted(view, shown)
     search = _Search(view, ranker, respelled(view, query, shown) if options.fuzzy else query, query, options)
-    guard = Guard(opened, view, blanket=options.blanket_holds)
+    guard = Guard(view, blanket=options.blanket_holds)
 
     memories: list[Memory] = []
     withheld: list[Withheld] = []
-    for memory in search.matches(ranked, k):
+    for memory in search.matches(ranked, k, guard):
         if not (held := hold_on(guard, view, memory)):
             memories.append(memory)
         elif options.include_held:
@@ -153,10 +153,10 @@ class _Search:
         #: Why a control last turned a match away.
         self._dropped: str | None = None
 
-    def matches(self, mask: Mask, expected: int) -> Iterator[Memory]:
+    def matches(self, mask: Mask, expected: int, guard: Guard | None = None) -> Iterator[Memory]:
         """Best first, for as long as the caller goes on asking."""
         options, floor, first = self._options, self._options.min_score, True
-        for memory in self._ranking(mask, expected):
+        for memory in self._ranking(mask, expected, guard):
             score = memory.score or 0.0
             if floor is not None and score < floor:
                 self._dropped = f"The best remaining match scores {score:.2f}, below the floor of {floor:g}."
@@ -169,12 +169,15 @@ class _Search:
             first = False
             yield memory
 
-    def _ranking(self, mask: Mask, page: int) -> Iterator[Memory]:
+    def _ranking(self, mask: Mask, page: int, guard: Guard | None) -> Iterator[Memory]:
         # Ranking deeper costs little, and reading memories more, so a few holds need no second ranking.
         done, depth = 0, page + _SPARE
         while hits := self._ranker.rank(self._query, mask, min(depth, len(mask)))[done:]:
             for start in range(0, len(hits), page):
-                yield from self._view.read_hits(hits[start : start + page])
+                memories = self._view.read_hits(hits[start : start + page])
+                if guard:
+                    guard.expect(memories)
+                yield from memories
             done += len(hits)
             if done < depth:
                 return

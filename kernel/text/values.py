@@ -18,7 +18,8 @@ Kind = Literal["number", "size", "time", "date", "version", "name", "words"]
 Span = tuple[int, int]
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, as that would take a fifth of the time of reading a text. Nothing changes one.
+@dataclass(unsafe_hash=True, slots=True)
 class Value:
     """Equal to another if both state the same thing, wherever and however they are written."""
 
@@ -80,7 +81,11 @@ _VALUE = re.compile(
     """,
     re.VERBOSE,
 )
-_SIGN_OF_ONE = re.compile(rf"[\d_/\\@#{_CJK_NUMERAL}]|--|\.[a-z]|(?<![a-z])(?=[efnostz]){_WORDY}\b")
+_NUMBER_WORD = re.compile(rf"(?=[efnostz]){_WORDY}\b")
+# It opens with one set of characters, which lets the search skip over letters.
+_SIGN_OF_ONE = re.compile(
+    rf"[^a-z](?:{_NUMBER_WORD.pattern}|(?<! )(?:(?<=[\d_/\\@#{_CJK_NUMERAL}])|(?<=-)-|(?<=\.)[a-z]))"
+)
 _UNIT = re.compile(rf"[ \u00a0-]?({_CJK_UNIT}|%|°[cf]?|[℃℉€$×]|per\ cent|[a-zµ-ɏα-ωа-я]+(?![0-9_]))")
 _NEXT_WORD = re.compile(r" ([a-z]+)\b")
 _CLAUSE_END = re.compile(r"[.;!?]\s|[。；\n]")
@@ -172,8 +177,8 @@ def _find_values(text: str) -> tuple[Value, ...]:
     plain = _plain(text)
     found, position = [], 0
     # The full pattern is slow, so it starts only a word before the next sign of a value.
-    while sign := _SIGN_OF_ONE.search(plain, position):
-        word = plain.rfind(" ", position, sign.start())
+    while sign := _NUMBER_WORD.match(plain, position) or _SIGN_OF_ONE.search(plain, position):
+        word = plain.rfind(" ", position, sign.end())
         match = _VALUE.search(plain, max(position, plain.rfind(" ", position, max(word, 0))))
         if match is None:
             break
@@ -259,7 +264,7 @@ def _quantity(match: re.Match[str], *, is_measured: bool) -> str:
 
 
 def _digits(written: str) -> str:
-    return re.sub("[,_'\u202f]", "", written).replace("−", "-")
+    return written if written.isdecimal() else re.sub("[,_'\u202f]", "", written).replace("−", "-")
 
 
 def _amount(written: str) -> str:

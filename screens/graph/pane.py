@@ -254,7 +254,7 @@ class GraphPane(Pane):
         view = self.bench.view()
         self.work_long(
             "Weighing evidence",
-            lambda told: pending(self.opened, view, progress=told),
+            lambda told: pending(view, progress=told),
             lambda found: self._weighed(found, view.cut.write),
         )
 

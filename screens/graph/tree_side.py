@@ -88,11 +88,11 @@ class TreeSide(Vertical):
             )
 
     def redraw(self) -> None:
-        view, opened = self._pane.bench.view(), self._pane.opened
+        view = self._pane.bench.view()
         centre, shown, pending = self.centre, dict(self._shown), self.pending
 
         def read() -> _Drawn:
-            graph, guard = Graph(view, pending), Guard(opened, view)
+            graph, guard = Graph(view, pending), Guard(view)
             if centre is not None:
                 memory = view.get(centre)
             else:

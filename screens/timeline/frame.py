@@ -31,7 +31,6 @@ class Asked:
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    opened: OpenedStore
     asked: Asked
     view: View
     listing: Listing
@@ -47,9 +46,7 @@ class Frame:
             listing = lister.changes(view, asked.base, asked.filters, asked.place, progress)
         listing = listing._replace(cursor=max(min(listing.cursor, len(listing.entries) - 1), 0))
         near = listing.entries.around(listing.cursor, asked.height)
-        return cls(
-            opened, asked, view, listing, max(map(rows.id_width, near), default=0), _note(opened, view)
-        )
+        return cls(asked, view, listing, max(map(rows.id_width, near), default=0), _note(opened, view))
 
     @property
     def entry(self) -> Entry | None:
@@ -60,7 +57,7 @@ class Frame:
             return ""
         if entry.change:
             return rows.change_detail(entry.change)
-        return memory_detail(self.view, entry.memory.id, Guard(self.opened, self.view))
+        return memory_detail(self.view, entry.memory.id, Guard(self.view))
 
     def tally(self) -> Text:
         """As in "kind skill · 3 of 38 believed"."""

@@ -34,7 +34,7 @@ class HeldRows:
             return
 
         def ask(job: Job) -> set[int]:
-            guard, held = Guard(pane.opened, view), set()
+            guard, held = Guard(view), set()
             for done, memory in enumerate(memories):
                 job.progress(done, None)
                 if guard.holds_on(memory):

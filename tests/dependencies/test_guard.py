@@ -133,7 +133,7 @@ def test_a_forgotten_premise_still_holds_and_is_not_named_to_an_agent(store):
     store.forget("size", expected_revision=2)
     opened = internals(store)
     view = opened.history.view(scope=Scope("default", "default", bound=True))
-    holds = Guard(opened, view).holds()
+    holds = Guard(view).holds()
     assert [hold.dependent for hold in holds] == ["runbook", "skill"]
     assert not any(word in hold.reason for hold in holds for word in ("size", "1200", "1600"))
 
@@ -174,7 +174,7 @@ def test_one_memory_alone_gets_the_holds_that_the_list_and_the_queue_give(tmp_pa
         opened, listed, queue = internals(sample), sample.holds(), sample.propose().queue
         opened.history.reset()
         view = opened.history.view()
-        alone = [Guard(opened, view).holds_on(m) for m in reversed(view.memories(view.masks.visible))]
+        alone = [Guard(view).holds_on(m) for m in reversed(view.memories(view.masks.visible))]
     assert [hold for holds in reversed(alone) for hold in holds] == list(listed)
     direct = {(hold.dependent, hold.premise) for hold in listed if not hold.via}
     assert direct == {(item.dependent, item.premise) for item in queue if item.holding}

@@ -160,5 +160,6 @@ def test_others_write_between_the_turns_of_an_undo_and_nothing_is_undone_twice(s
         monkeypatch.setattr(committing.time, "sleep", take_a_turn)
         assert store.undo(run).identical
     assert believed(store) == before
-    listed = [n for write in store.log() if write.op == "undo" for n in write.detail["decisions"]]
+    log = internals(store).history.log
+    listed = [n for write in log.read(log.numbers(ops=["undo"])) for n in write.detail["decisions"]]
     assert sorted(listed) == list(range(1, 61))

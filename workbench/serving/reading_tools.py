@@ -106,7 +106,7 @@ class InspectMemory(Tool):
     def run(self, served: Served) -> Mapping[str, object]:
         opened, view = served.look(self.as_of, self.known_at)
         found = inspect(view, self.memory_id)
-        if Guard(opened, view, blanket=served.terms.blanket_holds).holds_on(found.memory):
+        if Guard(view, blanket=served.terms.blanket_holds).holds_on(found.memory):
             found = replace(found, memory=replace(found.memory, flags=(*found.memory.flags, "held")))
         return {**jsonable(found), "cut": view.cut, "warnings": caveats(opened, view)}
 
