@@ -8,7 +8,9 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 from benchmarks.corpus import SCOPES, START, Words, write_log
@@ -66,11 +68,20 @@ def answered(store: Store, traces: list[dict]) -> int:
     )
 
 
-def write_during(store: Store, done: threading.Event, seconds: list[float]) -> None:
-    while not done.wait(0.05):
-        seconds.append(
-            timed(lambda: store.remember(f"Written during the pass: {len(seconds)}.", workspace="live"))
-        )
+@contextmanager
+def writing_meanwhile(store: Store) -> Iterator[Timings]:
+    done, waits = threading.Event(), Timings([])
+
+    def write() -> None:
+        while not done.wait(0.05):
+            text = f"Written meanwhile: {len(waits.seconds)}."
+            waits.seconds.append(timed(partial(store.remember, text, workspace="live")))
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    yield waits
+    done.set()
+    writer.join()
 
 
 def measure(memories: int, folder: Path) -> tuple[float, list[Figure]]:
@@ -84,12 +95,9 @@ def measure(memories: int, folder: Path) -> tuple[float, list[Figure]]:
         seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
         after, undone = answered(store, tasks), []
         undoing = timed(lambda: undone.append(store.undo(result.run)))
-        done, waits = threading.Event(), []
-        writer = threading.Thread(target=write_during, args=(store, done, waits))
-        writer.start()
-        store.dream(apply=True, allow_unproven=True)
-        done.set()
-        writer.join()
+        with writing_meanwhile(store) as waits:
+            store.undo(store.dream(apply=True, allow_unproven=True).run)
+    longest = max(waits.seconds)
     size, verdicts = f"{memories:,} memories", ", ".join(f"{n:,} {v}" for v, n in result.verdicts.items())
     met = seconds <= TARGET_SECONDS if memories == TARGET_MEMORIES else None
     return cpu, [
@@ -102,7 +110,13 @@ def measure(memories: int, folder: Path) -> tuple[float, list[Figure]]:
         ),
         Figure(f"Tasks that recall the text they used, {size}", f"{after:,} after", f"{before:,} before"),
         Figure(f"Undo, {size}", duration(undoing), "", "identical hash", undone[0].identical),
-        Figure(f"A write during a pass, {size}", f"{Timings(waits)}, longest {duration(max(waits))}"),
+        Figure(
+            f"A write during a pass or its undo, {size}",
+            f"{waits}, longest {duration(longest)}",
+            "",
+            "0.5 s",
+            longest <= 0.5,
+        ),
     ]
 
 

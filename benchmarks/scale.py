@@ -78,7 +78,9 @@ def whole_store(path: Path, memories: int) -> Iterator[Figure]:
     yield Figure("`verify`", str(verify), "", "60 s", at_a_million(memories, verify.seconds <= 60))
     with scratch_copy(path) as copy:
         erase = command("erase", copy, f"m{memories // 2}", "--yes")
+        rewrite = command("erase", copy, f"m{memories // 3}", "--yes", "--rewrite")
     yield Figure("`erase`", str(erase), "", "10 s", at_a_million(memories, erase.seconds <= 10))
+    yield Figure("`erase --rewrite`", str(rewrite), "", "10 s", at_a_million(memories, rewrite.seconds <= 10))
     yield Figure("`audit`", str(command("audit", path)))
     yield Figure("`dream`, a preview", str(command("dream", path)))
     yield Figure("`deps graph` around a memory", str(command("deps", "graph", path, "m49")))

@@ -9,6 +9,7 @@ import numpy as np
 from blake3 import blake3
 from numpy.typing import NDArray
 
+from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.text.tokens import word_terms, words
 
 Rows = NDArray[np.int64]
@@ -96,8 +97,8 @@ class Postings:
         rows = np.frombuffer(blob[rows_at:counts_at], "<u2").astype(np.int64) + first_row
         counts, sizes = np.frombuffer(blob[counts_at:], np.uint8), ends.astype(np.int64)
         sizes[1:] -= ends[:-1]
-        if not sizes.sum() == len(rows) == len(counts):
-            raise ValueError("the offsets point outside their bucket")
+        if (sizes < 0).any():
+            raise _damaged()
         return cls(keys.repeat(sizes), rows, counts)
 
 
@@ -118,8 +119,8 @@ def lookup_packed(buckets: Iterable[tuple[int, bytes]], key: int) -> tuple[Rows,
             sizes.append(end - start)
             rows.append(blob[rows_at + 2 * start : rows_at + 2 * end])
             counts.append(blob[counts_at + start : counts_at + end])
-    if sum(sizes) != sum(map(len, counts)):
-        raise ValueError("the offsets point outside their bucket")
+    if sizes != list(map(len, counts)):
+        raise _damaged()
     absolute = np.array(firsts, np.int64).repeat(sizes)
     absolute += np.frombuffer(b"".join(rows), "<u2")
     return absolute, np.frombuffer(b"".join(counts), np.uint8)
@@ -127,6 +128,19 @@ def lookup_packed(buckets: Iterable[tuple[int, bytes]], key: int) -> tuple[Rows,
 
 def _layout(blob: bytes) -> tuple[int, int, int]:
     """How many terms a bucket has, and where its rows and its counts start."""
+    if not isinstance(blob, bytes):
+        raise _damaged()
     terms = int.from_bytes(blob[:8], "little")
     rows_at = 8 + 12 * terms
-    return terms, rows_at, rows_at + (len(blob) - rows_at) // 3 * 2
+    postings = int.from_bytes(blob[rows_at - 4 : rows_at], "little")
+    if len(blob) != rows_at + 3 * postings:
+        raise _damaged()
+    return terms, rows_at, rows_at + 2 * postings
+
+
+def _damaged() -> MnemoscopeError:
+    return MnemoscopeError(
+        "store_damaged",
+        "The store's search index is damaged. Run `mnemoscope verify --deep` to see where, "
+        "and rebuild it with `mnemoscope export` and `mnemoscope import --restore`.",
+    )

@@ -1,10 +1,8 @@
 """Reading a term's postings from the segments, and keeping what was read within a budget."""
 
-import struct
 import threading
 from collections import OrderedDict
 
-from mnemoscope.kernel.errors import MnemoscopeError
 from mnemoscope.kernel.recall.database import Database
 from mnemoscope.kernel.recall.postings import KEY_BITS, Counts, Postings, Rows, lookup_packed
 
@@ -37,18 +35,11 @@ class SealedPostings:
 
     def lookup(self, key: int, sealed: int, words: int) -> tuple[Rows, Counts]:
         """The rows below `sealed` that hold a term. The index has `words` terms in all, with repeats."""
-        try:
-            if words > _KEPT_POSTINGS:
-                self._shelves.clear()
-            elif self._single_reads >= READ_SINGLY:
-                return self._shelf(key >> _SHELF_SHIFT, sealed).lookup(key)
-            return self._term(key, sealed)
-        except (ValueError, TypeError, AttributeError, struct.error):
-            raise MnemoscopeError(
-                "store_damaged",
-                "The store's search index is damaged. Run `mnemoscope verify --deep` to see where, "
-                "and rebuild it with `mnemoscope export` and `mnemoscope import --restore`.",
-            ) from None
+        if words > _KEPT_POSTINGS:
+            self._shelves.clear()
+        elif self._single_reads >= READ_SINGLY:
+            return self._shelf(key >> _SHELF_SHIFT, sealed).lookup(key)
+        return self._term(key, sealed)
 
     def _shelf(self, number: int, sealed: int) -> Postings:
         start, shelf = self._shelves.get(number, _NOTHING)

@@ -205,3 +205,27 @@ def test_a_fact_that_starts_with_to_is_an_instruction_only_if_a_step_follows(sto
     store.remember(text, id="note")
     correct(store, "fact", "The scheduler has 64 slots.")
     assert ("note" in held(store)) == is_held
+
+
+def test_what_the_guard_has_cleared_is_not_taken_for_another_rule_or_a_later_cut(store):
+    charts(store)
+    deploys(store)
+    tasks(store, 6, "fact")
+    tasks(store, 1, "deploy", "fact")
+    tasks(store, 3, "deploy")
+    correct(store, "fact", "The gateway is elsewhere.")
+    assert held(store) == {}
+    assert set(held(store, blanket=True)) == {"deploy"}
+    tasks(store, 12, "deploy", "fact")
+    tasks(store, 40, "size")
+    assert set(held(store)) == {"deploy"}
+    correct(store, "size", NEW)
+    assert set(held(store)) == {"deploy", *BOTH}
+
+
+def test_a_memory_that_is_written_after_a_look_up_is_guarded(store):
+    charts(store)
+    correct(store, "size", NEW)
+    assert held(store) == BOTH
+    store.remember("To print the poster, export at 1200x900.", id="poster", kind="procedure")
+    assert [withheld.id for withheld in store.recall("poster").withheld] == ["poster"]
