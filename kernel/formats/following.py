@@ -45,17 +45,17 @@ class FollowingDatabase(Database):
             self._signature = signature
 
     def _reconnect(self) -> None:
-        with self.lock:
-            stamp = self._stat()
-            try:
-                in_snapshot = self.connection.in_transaction
-                fresh = _connect(self._path)
-                if in_snapshot:
-                    fresh.execute("BEGIN")
-            except sqlite3.Error as error:
-                raise explain(error) from error
-            self.connection.close()
-            self.connection, self._stamp = fresh, stamp
+        """The caller holds the lock."""
+        stamp = self._stat()
+        try:
+            in_snapshot = self.connection.in_transaction
+            fresh = _connect(self._path)
+            if in_snapshot:
+                fresh.execute("BEGIN")
+        except sqlite3.Error as error:
+            raise explain(error) from error
+        self.connection.close()
+        self.connection, self._stamp = fresh, stamp
 
     def _stat(self) -> tuple[int, int] | None:
         try:

@@ -47,7 +47,7 @@ class Served:
                 self._opened = OpenedStore.for_reading(self._opened.path, self._opened.options)
             opened = self._opened
         opened.follow()
-        return opened, opened.history.view(opened.history.cut(as_of, known_at), self.scope)
+        return opened, opened.history.view_at(as_of, known_at, self.scope)
 
     def record(self, event: Event) -> Written:
         return self._opened.ledger.write(event._replace(author=self.terms.agent), self._policy)
