@@ -79,9 +79,11 @@ def writing_meanwhile(store: Store) -> Iterator[Timings]:
 
     writer = threading.Thread(target=write)
     writer.start()
-    yield waits
-    done.set()
-    writer.join()
+    try:
+        yield waits
+    finally:
+        done.set()
+        writer.join()
 
 
 def measure(memories: int, folder: Path) -> tuple[float, list[Figure]]:
