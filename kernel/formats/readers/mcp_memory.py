@@ -1,6 +1,7 @@
 """The MCP reference memory server's file: a line for each entity, with its observations, or relation.
 
 MCP Think Tank writes the same graph with `_type` for `type`, and each observation as a text with its time.
+Other servers leave `type` out, and a line's fields then show what it is.
 """
 
 from collections import Counter, defaultdict
@@ -75,7 +76,8 @@ def read(capture: Capture) -> Reading:
 
 
 def _kind(line: Fields) -> object:
-    return line.get("type", line.get("_type"))
+    by_fields = (kind for kind, fields in _FIELDS.items() if fields <= line.keys())
+    return line.get("type") or line.get("_type") or next(by_fields, None)
 
 
 def _profile(sizes: Counter[str]) -> Profile:

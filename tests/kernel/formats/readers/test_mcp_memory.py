@@ -48,3 +48,14 @@ def test_think_tanks_variant_has_a_time_for_each_observation(tmp_path):
     assert sorted(found.texts) == ["Is blue", "Is hired", "Is white"] and not found.info.warnings
     assert [found.memories[name].written_at.day for name in ("Kiln#0", "Van#0")] == [6, 1]
     assert found.memories["Van#0"].links == {"links_to": ("Kiln#0",)}
+
+
+def test_lines_without_a_type(tmp_path):
+    lines = (
+        '{"name":"Kiln","entityType":"tool","observations":["Is blue"]}\n'
+        '{"name":"Van","entityType":"tool","observations":["Is hired"]}\n'
+        '{"from":"Van","to":"Kiln","relationType":"carries"}\n'
+    )
+    found = read(saved(tmp_path, lines))
+    assert found.info.format == "mcp-memory" and not found.info.warnings
+    assert found.memories["Van#0"].links == {"links_to": ("Kiln#0",)}
