@@ -3,7 +3,7 @@
 import re
 
 from mnemoscope.kernel.language.lexicon import any_of
-from mnemoscope.kernel.text.tokens import terms
+from mnemoscope.kernel.text.tokens import terms, words
 
 #: A capitalised name of up to three words.
 NAME = r"(?:Dr\.? )?[A-Z][\w+#-]*(?: [A-Z][\w+#-]*){0,2}"
@@ -24,11 +24,12 @@ _UNSPACED_ATTRIBUTES = ("端口", "版本", "地址", "域名", "邮箱", "时�
 _SEVERAL = frozenset(
     terms("sister brother son daughter child cousin friend colleague client customer hobby pet")
 )
-_CHOSEN = re.compile(r"\b(?:favou?rite|preferred|default|primary)\b", re.I)
+_CHOSEN = frozenset(("favourite", "favorite", "preferred", "default", "primary"))
 #: Words after which only one thing can be true at a time.
 _EXCLUSIVE = re.compile(
     r"\b(?:(?:lives?|living|based|located|born|written|hosted|stored|kept|filed|saved|deployed|runs|resides)"
-    r" (?:in|on|at)|works (?:at|for|as)|(?:reports|married|defaults|saved) to|sent from"
+    r" (?:in|on|at)|works (?:at|for|as)|(?:reports|married|defaults|saved|deployed) to|sent from"
+    r"|built with|studies at|drives(?= an? [A-Z])|(?:replies|answers|responses) in"
     r"|(?:owned|led|managed|maintained) by|(?:named|called)(?! (?:the|an?|him|her|it|me) )"
     r"|wohnt in|lebt in|arbeitet bei|vive (?:en|a)|mora em|woont in|trabaja en|habite à|travaille chez"
     r"|жив[её]т в) |住在",
@@ -36,11 +37,12 @@ _EXCLUSIVE = re.compile(
 )
 _CHOICE = re.compile(
     r"\b[Uu]ses? ([\w+#.-]+(?: [A-Z][\w+#.-]*)?) as (?:the|its|our|his|her|their) "
-    r"|\b(?:[Pp]refers?|uses) ([A-Z][\w+#.-]*) for "
+    r"|\b(?:[Pp]refers?|uses|(?<=We )use) ([A-Z][\w+#.-]*) for "
+    r"|^(?:The|Our|My) [\w -]{3,40} is in ([A-Z][a-z]+(?: [A-Z][a-z]+)?)$|は(\w{1,8})に住ん"
 )
 _COPULA = re.compile(r" (?:is|ist|es|est)(?: now| currently)? (?:(?:at|on) (?=\S*[./\d]))?|: |：| = |是")
 #: Every sentence in ASCII that has an answer has one of these words, or a colon.
-_CUES = frozenset(re.findall("[a-z]{4,}", _EXCLUSIVE.pattern)) | frozenset(
+_CUES = frozenset(re.findall("(?<![a-z])(?!with|from)[a-z]{4,}", _EXCLUSIVE.pattern)) | frozenset(
     ("live", "led", "use", "uses", "prefer", "prefers", "is", "ist", "es", "est", "=")
 )
 _ANSWER = re.compile(
@@ -61,7 +63,7 @@ _DESCRIBES = re.compile(
 
 def is_attribute(noun_phrase: str) -> bool:
     """Whether it names something of which a thing has only one: "Ann's dentist", "the port of the API"."""
-    if _CHOSEN.search(noun_phrase) or noun_phrase.endswith(_UNSPACED_ATTRIBUTES):
+    if _is_chosen(noun_phrase) or noun_phrase.endswith(_UNSPACED_ATTRIBUTES):
         return True
     is_plural = noun_phrase.endswith("s") and not noun_phrase.endswith(("ss", "pronouns"))
     return not is_plural and not _ATTRIBUTES.isdisjoint(_noun(noun_phrase))
@@ -73,7 +75,9 @@ def answer_span(sentence: str) -> tuple[int, int] | None:
     cues = _CUES.intersection(lowered.split())
     if not cues and sentence.isascii() and ":" not in sentence:
         return None
-    if (" as " in lowered or " for " in lowered) and (choice := _CHOICE.search(sentence)):
+    if (" as " in lowered or " for " in lowered or " is in " in lowered or "住ん" in lowered) and (
+        choice := _CHOICE.search(sentence)
+    ):
         return choice.span(choice.lastindex or 0)
     if (cues - {"is"} or not sentence.isascii()) and (link := _EXCLUSIVE.search(sentence)):
         answer = _ANSWER.match(sentence, link.end())
@@ -89,7 +93,7 @@ def answer_span(sentence: str) -> tuple[int, int] | None:
     if link[0].endswith(" at ") and "/" in given:
         return answer.span("answer")
     if is_attribute(head):
-        if _DESCRIBES.fullmatch(given) and not _CHOSEN.search(head):
+        if _DESCRIBES.fullmatch(given) and not _is_chosen(head):
             return None
         return answer.span("answer")
     is_definite = lowered.startswith(("the ", "our ", "my ")) or "'s " in head or "’s " in head
@@ -97,6 +101,11 @@ def answer_span(sentence: str) -> tuple[int, int] | None:
     if is_definite and is_named and _SEVERAL.isdisjoint(_noun(head)):
         return answer.span("answer")
     return None
+
+
+def _is_chosen(noun_phrase: str) -> bool:
+    lowered = noun_phrase.lower()
+    return "lieblings" in lowered or not _CHOSEN.isdisjoint(words(lowered))
 
 
 def _noun(noun_phrase: str) -> list[str]:

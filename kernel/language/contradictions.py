@@ -67,6 +67,7 @@ _SETTING = re.compile(
     r"|discount|vat|tax|fee|costs?|due|\w*charge|time ?out)\b",
     re.I,
 )
+_PRICE = re.compile("^[$€£¥]|[円元]$")
 _MEASURED = ("percent", "temperature", "fahrenheit", "mass", "date")
 _TIMES = ("clock", "weekday", "date")
 #: A statement with more values is a list or a record, and says no one thing.
@@ -171,7 +172,7 @@ def _denial(pair: Alignment) -> Contradiction | None:
     if _REJECTS.search(affirming.text) or denying.negations[0] in negations(affirming.statement.written):
         return None
     # "Builds without a cache are slow" denies nothing. "Ann no longer drinks" does.
-    if negations(re.sub(r"(?i)^no |\b(?:no longer|never)$", "", denying.statement.head)):
+    if negations(re.sub(r"(?i)^no |\b(?:no longer|never)$|不$", "", denying.statement.head)):
         return None
     # "Show that it no longer fails" is an order, and denies nothing.
     if not denying.statement.head and " no longer " in denying.text:
@@ -215,7 +216,7 @@ def _other_value(pair: Alignment) -> Contradiction | None:
         return None
     is_gauge = dimension not in ("code", *_TIMES) and not _GAUGES.isdisjoint(pair.shared)
     # A time or a price says by itself what it is a value of: "Standup is at 9:30".
-    is_telling = dimension in ("clock", "weekday", "duration") or one.text[0] in "$€£"
+    is_telling = dimension in ("clock", "weekday", "duration") or bool(_PRICE.search(one.text))
     is_chosen = all(_SETTING.search(side.text) for side in pair.sides)
     is_reading = (is_gauge or dimension in _MEASURED) and not is_chosen
     return Contradiction("value", one.text, other.text, pair.specificity + is_telling, is_reading)

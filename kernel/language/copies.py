@@ -18,6 +18,8 @@ _TO_AS_OVER = re.compile(r"(\bprefers? (?!to )(?:\w+ ){1,4})to\b")
 _SIGNS = re.compile("[✅❌✓✗⚠<>≤≥]|^\\[[ x]\\]|(?<= )off\\b")
 #: From the root or a home, of three parts, or ending in a slash or an extension. "And/or" is none.
 _PATH = re.compile(r"[~.]{0,2}/\w.*|[^/]+/[^/]+/.*|[^/]+/(?:[^/]+\.\w+)?")
+#: Where a template asks for something to be filled in.
+_BLANK = re.compile(r"\[[^\[\]\d]{1,30}\]|<[^<>\d]{1,30}>|\{+[^{}\d]{1,30}\}+")
 _CODE = re.compile("`([^`]+)`")
 _PATH_CHARACTERS = re.compile(r"[\w.~/-]+", re.ASCII)
 
@@ -86,8 +88,8 @@ def gives_away(text: str, known: str, *, is_digest: bool = False) -> bool:
 
 
 def substance(text: str) -> float:
-    """How many words and values of a text carry meaning. Two Chinese characters count as one."""
-    return size(filter(says_something, parse(without_markup(text)).terms))
+    """How many words and values of a text carry meaning. Two Chinese characters count as one, and a blank as none."""
+    return size(filter(says_something, parse(_BLANK.sub("", without_markup(text))).terms))
 
 
 @lru_cache(maxsize=1 << 10)

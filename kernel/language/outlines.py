@@ -27,7 +27,7 @@ _MEASURING = frozenset((*UNITS, *MONTHS, *SHORT_MONTHS, *WEEKDAYS, "pm"))
 _DISPUTABLE = _MEASURING | lexicon.NEGATIONS | {"off", "t", "unlimited", "uncapped"}
 _OPPOSED = frozenset().union(*OPPOSITES)
 _SILENT = BOUNDS | lexicon.COURTESY | {"need"}
-_UNSPACED_DISPUTABLE = re.compile(rf"{lexicon.UNSPACED_NEGATIONS}|\d+.?")
+_UNSPACED_DISPUTABLE = re.compile(rf"{lexicon.UNSPACED_NEGATIONS}|\d+.?|(?:周|星期)[一二三四五六日]|.曜日")
 _UNSPACED_GRAMMAR = re.compile(lexicon.UNSPACED_FUNCTION_WORDS)
 
 

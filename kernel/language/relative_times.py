@@ -4,6 +4,7 @@ import calendar
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import count
 from typing import Literal, NamedTuple
 
 from mnemoscope.kernel.text.tokens import words
@@ -11,41 +12,71 @@ from mnemoscope.kernel.text.units import MONTHS, NUMBER_WORDS
 from mnemoscope.kernel.text.values import values
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_STEPS = {"last": -1, "this": 0, "this coming": 0, "next": 1}
+_STEPS = {
+    "last": -1,
+    "this past": -1,
+    "this": 0,
+    "this coming": 0,
+    "next": 1,
+    "letzte": -1,
+    "diese": 0,
+    "nächste": 1,
+}
+#: The English name of each period, by its other names.
+_PERIODS = dict(
+    zip(
+        "montag dienstag mittwoch donnerstag freitag samstag sonntag tag woche wochenende monat jahr".split(),  # noqa: SIM905
+        (*_WEEKDAYS, "day", "week", "weekend", "month", "year"),
+        strict=True,
+    )
+) | {"天": "day", "日": "day", "周": "week", "週間": "week", "个月": "month", "ヶ月": "month"}
 #: Phrases with a fixed meaning: a unit, and how many of it from the day of writing.
 _FIXED = {
     phrase: (unit, steps)
     for unit, steps, phrases in (
-        ("day", -2, "the day before yesterday, vorgestern, avant-hier, anteayer, 前天"),
+        ("day", -2, "the day before yesterday, vorgestern, avant-hier, anteayer, 前天, 一昨日"),
         ("day", -1, "yesterday, last night, gestern, ayer, ontem, вчера, 昨天, 昨日, 昨晚, 어제"),
-        ("day", 0, "today, tonight, this morning, this afternoon, this evening, 今晚"),
+        ("day", 0, "today, tonight, this morning, this afternoon, this evening, 今晚, 今夜"),
+        ("day", 0, "heute abend, heute nachmittag"),
         ("day", 1, "tomorrow, morgen, mañana, demain, amanhã, domani, завтра, 明天, 明日, 明早, 내일"),
-        ("day", 2, "the day after tomorrow, übermorgen, après-demain, 后天, 後天"),
-        ("week", -1, "letzte woche, la semaine dernière, la semana pasada, semana passada"),
+        ("day", 2, "the day after tomorrow, übermorgen, après-demain, 后天, 後天, 明後日"),
+        ("weekend", 0, "这周末, 这个周末, 本周末, 今週末"),
+        ("week", 0, "end of the week"),
+        ("week", -1, "la semaine dernière, la semana pasada, semana passada"),
         ("week", -1, "上周, 先週, 지난 주"),
-        ("week", 1, "nächste woche, la semaine prochaine, próxima semana, на следующей неделе"),
+        ("week", 1, "la semaine prochaine, próxima semana, на следующей неделе"),
         ("week", 1, "下周, 来週, 다음 주"),
         ("month", -1, "上个月, 先月"),
-        ("month", 1, "nächsten monat, le mois prochain, el próximo mes, 下个月, 来月"),
+        ("year", 1, "明年, 来年"),
+        ("month", 1, "le mois prochain, el próximo mes, 下个月, 来月"),
     )
     for phrase in phrases.split(", ")
 }
-_AMOUNTS = NUMBER_WORDS | {"a": 1, "an": 1}
-_AMOUNT = rf"\d{{1,3}}|{'|'.join(_AMOUNTS)}"
-_ANY_FIXED = "|".join(map(re.escape, sorted(_FIXED, key=len, reverse=True)))
-_SPAN = "day|week|month|year"
+_AMOUNTS = (
+    NUMBER_WORDS
+    | {"a": 1, "an": 1, "einem": 1, "einer": 1, "a couple of": 2, "两": 2, "a few": 3}
+    | dict(zip("zwei drei vier fünf sechs sieben acht neun zehn".split(), count(2)))  # noqa: SIM905
+    | dict(zip("一二三四五六七八九十", count(1)))
+)
+_AMOUNT = rf"\d{{1,3}}|{'|'.join(map(re.escape, _AMOUNTS))}"
+_ANY_FIXED, _ANY_STEP = (
+    "|".join(map(re.escape, sorted(phrases, key=len, reverse=True))) for phrases in (_FIXED, _STEPS)
+)
+_SPAN = "day|week|fortnight|month|year|tag|woche|monat|jahr"
 _RELATIVE = re.compile(
     rf"""(?<![a-z0-9_/.=-])(?:
       (?P<fixed>{_ANY_FIXED})
-    | (?<!the\ )(?<!every\ )(?P<step>last|this(?:\ coming)?|next)
-        \ (?P<period>weekend|week|month|quarter|year|{"|".join(_WEEKDAYS)})(?!\ of\b)
-    | (?P<ago>{_AMOUNT})\ (?P<past>{_SPAN})s?\ ago
-    | in\ (?P<ahead>{_AMOUNT})\ (?P<future>{_SPAN})s?
+    | (?<!the\ )(?<!every\ )(?P<step>{_ANY_STEP})[nrs]?
+        \ (?P<period>weekend|week|month|quarter|year|{"|".join((*_WEEKDAYS, *_PERIODS))})(?!\ of\b)
+    | (?:(?P<lead>in|within\ the\ next|vor)\ )?(?P<amount>{_AMOUNT})
+        (?:\ (?P<span>{_SPAN})(?:s|e?n)?(?P<tail>\ ago|\ from\ (?:now|today)|(?(lead)|(?!)))
+          |(?P<unspaced>天|日|周|週間|个月|ヶ月)[后後](?=到期|过期|截止|出发|上线|发布|[にで]))
     )(?![a-z0-9_/=-]|\.[a-z])""",
     re.IGNORECASE | re.VERBOSE,
 )
 CUES = frozenset(
-    f"ago last next day days week weeks weekend month months quarter year years {' '.join(_WEEKDAYS)}".split()
+    f"ago last next day days week weeks weekend fortnight month months quarter year years {' '.join(_WEEKDAYS)} "
+    f"tagen wochen monaten jahren {' '.join(_PERIODS)}".split()
 ) | {words(phrase)[-1] for phrase in _FIXED}
 
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
@@ -73,8 +104,9 @@ _ACROSS_WORDS = re.compile(
 _BOOKISH, _KANA = ("昨日", "明日"), re.compile("[ぁ-ん]")
 #: "In three days" is as often how long something takes.
 _COMING = re.compile(
-    r"\b(?:will|is|has an?|have an?|deadline|expires|ends|starts|begins|runs out|leaves|launches|renews|arrives"
-    r"|completes|closes|opens|ships|flies|returns|(?:is|are|am) \w+ing)\b(?: \w+){0,3} $",
+    r"\b(?:will|is|has an?|have an?|deadline|expires|ends|starts|begins|runs out|leaves|launches|renews|arrives?"
+    r"|completes|closes|opens|ships|flies|returns?|meets|moves|comes|visits|retires|lands|due|back"
+    r"|follow up|remind|needs? to|endet|beginnt|kommt|ist|läuft|(?:is|are|am) \w+ing)\b(?: \w+){0,4} $",
     re.IGNORECASE,
 )
 #: What takes a while, or has a lifetime.
@@ -84,7 +116,7 @@ _LASTING = re.compile(
 )
 #: "Today" is as often "nowadays". These tie it to one day.
 _OCCASION = re.compile(
-    r"\b(?:due|later today|meeting|appointment|interview|deadline|birthday|flight|exam|today is|at \d"
+    r"\b(?:due|(?:later|earlier) today|meeting|appointment|interview|deadline|birthday|flight|exam|today is|at \d"
     r"|(?:is|are|am) (?:\w+ing|off|away|out|sick|ill|closed|home|on))\b"
     r"|^\W*(?:\w+ ){0,3}(?:was|were|had|went|got|met|made|took|(?<!is )(?<!are )(?<!never )[a-z]{3,}ed(?= ))\b",
     re.IGNORECASE,
@@ -92,6 +124,7 @@ _OCCASION = re.compile(
 _MONTH_NAMED = re.compile(rf"[(（](?:\w+ ){{0,2}}(?:{'|'.join(MONTHS)}|\d{{4}}|\d\d?/\d\d?)\b", re.IGNORECASE)
 #: An opening single quote that nothing has closed. An apostrophe inside a word is neither.
 _IN_SINGLE_QUOTES = re.compile(r"(?<!\w)['‘](?=[^\W\d])(?:[^'’]|(?<=\w)['’](?=\w))*$")
+_VAGUE = re.compile("few|couple|within", re.IGNORECASE)
 _REACH = 200
 
 
@@ -144,7 +177,8 @@ class RelativeTime(NamedTuple):
         else:
             month = _months(written, self.steps * (12 if self.unit == "year" else 1), 1)
             day = month.first.replace(day=min(written.day, month.last.day))
-        return Period(day, day, "day" if self.unit == "day" else "about")
+        is_exact = self.unit == "day" and not _VAGUE.search(self.phrase)
+        return Period(day, day, "day" if is_exact else "about")
 
     def _named(self, written: date) -> Period:
         monday = written + timedelta(7 * self.steps - written.weekday())
@@ -202,13 +236,20 @@ def _read(match: re.Match[str], sentence: str) -> RelativeTime | None:
         if match["fixed"]:
             return RelativeTime(match[0], sentence, *_FIXED[match["fixed"].lower()])
         if match["step"]:
-            return RelativeTime(match[0], sentence, match["period"].lower(), _STEPS[match["step"].lower()])
-        amount = (match["ago"] or match["ahead"]).lower()
+            period = match["period"].lower()
+            return RelativeTime(
+                match[0], sentence, _PERIODS.get(period, period), _STEPS[match["step"].lower()]
+            )
+        amount = match["amount"].lower()
         steps = int(amount) if amount.isdecimal() else _AMOUNTS[amount]
     except KeyError:  # Ignoring case also matches letters such as "ſ", which no table has.
         return None
-    unit = (match["past"] or match["future"]).lower()
-    return RelativeTime(match[0], sentence, unit, -steps if match["ago"] else steps, is_counted=True)
+    unit = (match["span"] or match["unspaced"]).lower()
+    if unit == "fortnight":
+        unit, steps = "week", 2 * steps
+    if (match["tail"] or "").lower() == " ago" or (match["lead"] or "").lower() == "vor":
+        steps = -steps
+    return RelativeTime(match[0], sentence, _PERIODS.get(unit, unit), steps, is_counted=True)
 
 
 def _goes_stale(found: RelativeTime, before: str, after: str) -> bool:

@@ -52,6 +52,7 @@ _OPENS_WITH_A_VERB = re.compile(
     r"|(?!(?:not|for|in|on|at|with|from|of|to|as|and|or) )[a-z]+ (?:the|a|an|all|every|your) ",
     re.I,
 )
+_THIRD_PERSON_FIRST = re.compile(rf"(?:is|has|{_THIRD_PERSON})\b(?!:)", re.I)
 _LABEL = re.compile(r"[^:：]{1,60}?(?:: |：| = )")
 _CHANGED = re.compile(rf"\b(?:(?:was|were|has been|have been) )?(?:{any_of(_CHANGES)})\b.{{0,40}}? to\b")
 _PENDING = re.compile(
@@ -102,7 +103,15 @@ _ATTRIBUTION = re.compile(
     r"^[^,]{0,60}\b(?:confirm(?:ed|s)|said|says|decided|agreed|noted)\b[^,]{0,60}? that "
 )
 _INVERTED = re.compile(rf"(?!The |This |That |It )({NAME}) is (?:now )?((?:the|our|my|[A-Z]\w+['’]s) [^,]+)$")
-_LEADS = re.compile(rf"(?!The |This |That |It )({NAME}) (?:leads|heads) (the [\w -]+)$")
+_LEADS = re.compile(rf"(?!The |This |That |It )({NAME}) (?:leads|heads|manages(?=.* team$)) (the [\w -]+)$")
+#: Wordings that say the same as a commoner one.
+_USUAL_WORDING = {
+    "retained": "kept",
+    "is named": "is called",
+    "is based in": "lives in",
+    "is located in": "is in",
+}
+_UNUSUAL = re.compile(rf"(?<= )(?:{'|'.join(_USUAL_WORDING)})(?= )")
 _ROW = re.compile(r"\| *([^|]+?) *\| *([^|]+?) *\|$")
 _LONGEST = 300
 
@@ -111,7 +120,7 @@ _PRONOUN = re.compile(
 )
 _ABOUT_SOMEONE = re.compile(
     r"(?:The user|User|(?!(?:The|It|Our|If|When|This|That|Nobody|Everyone) )[A-Z][a-z]+(?: [A-Z][a-z]+)?"
-    r"(?=['’]s | (?:lives|works|prefers|likes|wants|reports|is married|is allergic|is being)\b))\b"
+    r"(?=['’]s | (?:lives|works|prefers|likes|wants|reports|is married|is allergic|is being)\b))\b|用户|ユーザー"
 )
 _TRAIT = re.compile(r" (?:lives in|works (?:at|as|for)|prefers|likes|is married|is allergic) ")
 
@@ -155,6 +164,11 @@ class Statement:
     def leans_on_context(self) -> bool:
         """Whether its subject is a pronoun, which only the text before it explains."""
         return _PRONOUN.match(self.text) is not None
+
+    @property
+    def omits_its_subject(self) -> bool:
+        """Whether it is about whatever stands above it, as "Runs at 06:00" is."""
+        return _THIRD_PERSON_FIRST.match(self.text) is not None and not self.head
 
     @property
     def is_about_someone(self) -> bool:
@@ -244,6 +258,8 @@ def plain_sentences(text: str) -> Iterator[tuple[str, str]]:
         if " that " in plain:
             plain = _ATTRIBUTION.sub("", plain)
         plain = plain.rstrip(". ")
+        if "ed " in plain:
+            plain = _UNUSUAL.sub(lambda match: _USUAL_WORDING[match[0]], plain)
         if " is " in plain and (inverted := _INVERTED.match(plain)):
             plain = f"{inverted[2]} is {inverted[1]}"
         if "s the " in plain and (led := _LEADS.match(plain)):

@@ -25,24 +25,54 @@ _TOKENS = {
 _TOKEN = re.compile(
     r"(?:(?<![\w-])|(?<=/bot))(?:" + "|".join(f"({shape})" for shape in _TOKENS.values()) + ")", re.ASCII
 )
+#: The prefixes of these are too long to leave in view.
+_PREFIXED = re.compile(
+    r"(?<![\w-])(?P<value>(?:(?:pplx|nvapi|GOCSPX)-|(?:ntn|sbp|shp(?:at|ss)|do[opr]_v1|(?:lin|apify)_api|[a-z]{2,12}_sk)_)"
+    r"(?=[\w-]{0,80}\d)[\w-]{24,})",
+    re.ASCII,
+)
 _IN_URL = re.compile(r"://[^\s:/@]{0,100}:(?P<value>[^\s/]{3,200})@")
 _BEARER = re.compile(r"\b(?:Bearer|Authorization: Basic) (?P<value>[\w.~+/=-]{16,})")
+#: A user's name and then the password, in prose or as the options of a command.
 _LOGIN = re.compile(
-    r"\b(?:login|credentials|creds)(?: is| are|:) [\w.@-]{1,60} ?/ ?"
-    r"(?P<value>(?=\S*\d)(?=\S*[a-z])[^\s/]{5,60}[^\s.,/])(?!\S*/)",
+    r"""(?:\b(?:login|credentials|creds|zugangsdaten)(?:\ (?:for|to|für)(?:\ [\w.-]{1,40}){1,4}?)?(?:\ is|\ are|:)
+          \ [\w.@-]{1,60}(?:\ ?/\ ?|:(?=[^\W\d]))
+        | \bcurl\ [^\n]{0,200}?(?<=\ )(?:-u|--user)\ ["']?[\w.@-]{1,60}:
+        | \bsshpass\ -p\ ?["']? | \bmysql\w*\ [^\n|;&]{0,80}?(?<=\ )(?-i:-p)["']?)
+        (?P<value>(?=\S*\d)(?=\S*[a-z])[^\s/"'`]{5,60}[^\s.,/"'`])(?![^\s"'`]*/)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+#: In a sentence about signing in, a word that nobody would think of is the password, wherever it stands.
+_SIGNING_IN = re.compile(
+    r"(?<![a-z])(?:password(?! (?:hash|reset|polic))|passwort|kennwort|api key"
+    r"|(?:signs?[ -]|log )(?:in|on)(?:to)?)(?![a-z])|密码|密碼|パスワード",
     re.IGNORECASE,
+)
+_MIXED_WORD = re.compile(
+    r"""(?<![^\s"'`“(：，])(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d)[A-Za-z0-9]{10,32}[!#$%&*@]*(?=[.,;]?(?:[\s"'`”)。，]|\Z))""",
+    re.ASCII,
+)
+_SENTENCE_END = re.compile(r"[.;] |[\n。]")
+_SIGNING_IN_REACH = 50
+#: Where a digit meets a letter, or the case changes within a word. What people make up has few such places.
+_TURN = re.compile(r"(?<=\d)[A-Za-z]|(?<=[A-Za-z])\d|(?<=[a-z])[A-Z]|(?<=[A-Z]{2})[a-z]")
+_TURNS_IF_GENERATED = 4
+_IN_WORDS = re.compile(
+    r"(?:(?:[A-Z]?+(?=[a-z]*[aeiouy])[a-z]{2,}+|[A-Z]{1,5}(?=[A-Z][a-z]{2}|\d|$)|\d++))+\W*"
 )
 _CARD = re.compile(r"(?<![\w.-])(?:[45]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?![\w-])")
 #: Payment providers publish these for testing.
 _TEST_CARDS = ("424242424242", "40000000", "555555555555")
 _LABELLED = re.compile(
-    r"""(?<![a-z])(?:
-          (?P<password>pass(?:word|wd|phrase|code|wort|(?=\ is\b|:)|(?<=_pass)(?==))|pwd|pin
-            |mot\ de\ passe|contraseña|senha|пароль|비밀번호|패스워드|密码|密碼|パスワード)
-        | (?:api|access|account|secret|private|signing|encryption)[ _-]?key | (?P<any_key>key)
-        | secret | token | токен | 토큰 | 密钥)
-        (?:(?:\ (?:for|of|to|on|für|vom|pour|para|d[eoau]|del|для|от)(?:\ [^\s:=]{1,40}){1,6}?)?
-           (?:\ (?:is|was|ist|lautet|est|es|é|—)(?:\ now)?:?\ |\ (?:set|changed|reset)\ to[ ]
+    r"""(?:(?<![a-z])|(?=[^\x00-\x7f]))(?:
+          (?P<password>pass(?:word|wd|phrase|code|wort|(?=\ is\b|:)|(?<=_pass)(?==))|pwd|(?<!\d)pw|pin|kennwort
+            |mot\ de\ passe|contraseña|senha|пароль|비밀번호|패스워드|密码|密碼|口令|パスワード|暗証番号
+            |(?:pre-?shared|wi-?fi|wpa2?)\ key)
+        | (?:api|access|account|secret|private|signing|encryption)[ _-]?(?:key|schlüssel|キー) | (?P<any_key>key)
+        | secret | token | auth\ string | токен | 토큰 | 密钥 | 秘钥 | 令牌 | トークン)
+        (?:(?:\ (?:for|of|to|on|at|für|vom|pour|para|d[eoau]|del|для|от)(?:\ [^\s:=]{1,40}){1,6}?|\ \([^()\n]{1,30}\))?
+           (?:(?:\ (?:is|was|has\ been))?\ (?:set|changed|reset|rotated|updated)\ to[ ]
+             |\ (?:is|was|will\ be|ist|lautet|est|es|é|—)(?:\ now)?:?[ ]
              |["'*]{0,2}\ ?[:=：是为は는]\**\ ?)
           |(?P<bare>\ ))
         (?P<quote>["'`“])?(?P<value>(?(quote)[^"'`”\n]{4,200}|[!-~]{3,}[\w!#$%&*+=@^~]))""",
@@ -52,12 +82,27 @@ _LABELLED = re.compile(
 _REPLACEMENTS = re.compile(r"""(?:["'`”]? ?(?:→|⇒|-{1,2}>|=>) ?(?:["'`“][^"'`”\n]{4,200}|[!-~]{4,200}))+""")
 #: Most texts have none of these, and looking for each is several times faster than one pattern for all.
 _CUES = (
-    *("pass", "pwd", "pin", "key", "secret", "token", "://", "bearer", "basic", "login", "cred"),
-    *("contrase", "senha", "пароль", "токен", "비밀", "패스", "토큰", "密", "パ"),
-    *("akia", "asia", "aiza", "eyj", "xox", "slack", "sg.", "sk-", "pat-", "pypi-", "xai-"),
-    *("tvly-", "webhooks/", ":aa"),
+    *(
+        "pass",
+        "pw",
+        "key",
+        "secret",
+        "token",
+        "://",
+        "bearer",
+        "auth",
+        "login",
+        "log in",
+        "log on",
+        "sign",
+        "cred",
+    ),
+    *("kennwort", "zugang", "schlüssel", "contrase", "senha", "пароль", "токен", "비밀", "패스", "토큰"),
+    *("密", "令", "钥", "暗証", "パ", "キー", "トークン"),
+    *("akia", "asia", "aiza", "eyj", "xox", "slack", "sg.", "webhooks/", ":aa", "curl ", "mysql"),
 )
-_MAY_BE_A_TOKEN = re.compile(r"[_345](?:(?<=_)\w{12}|\d{3}[ -]?\d{4})")
+#: What may be a token, a card number, or a "pin" that is no part of "mapping".
+_SHAPES = (re.compile(r"[-_345](?:(?<=[-_])[\w.-]{12}|\d{3}[ -]?\d{4})"), re.compile("pin(?<![a-z]pin)"))
 #: Where a secret is kept, or a stand-in for one.
 _PLACEHOLDER = re.compile(
     r"[$<{\[(*•%~/]|\w+://|[A-Z]+(?:_[A-Z]+)+$|(?i:x{4}|your|redacted|1password|os\.|process\.)"
@@ -76,6 +121,10 @@ class Secret(NamedTuple):
     start: int
     end: int
     what: str
+
+    def whole(self, text: str) -> str:
+        """With the start of a token, which masking leaves in view."""
+        return text[self.start - _SHOWN_OF_A_TOKEN * (self.what in _TOKENS) : self.end]
 
 
 def secrets(text: str) -> list[Secret]:
@@ -99,11 +148,16 @@ def masked(text: str) -> str:
     return "".join([*parts, text[done:]])
 
 
+def is_generated(value: str) -> bool:
+    """Whether a program chose it, and not a person."""
+    return len(_TURN.findall(value)) >= _TURNS_IF_GENERATED
+
+
 def likely_holders(texts: Sequence[str]) -> list[int]:
     """The positions of the texts that may hold a secret. Searching them all at once is several times faster."""
     lowered = [text.lower() for text in texts]
     joined, ends = "\n".join(lowered), list(accumulate(len(text) + 1 for text in lowered))
-    found = {bisect_right(ends, match.start()) for match in _MAY_BE_A_TOKEN.finditer(joined)}
+    found = {bisect_right(ends, match.start()) for shape in _SHAPES for match in shape.finditer(joined)}
     for cue in _CUES:
         start = 0
         while (at := joined.find(cue, start)) >= 0:
@@ -117,7 +171,7 @@ def _may_hold_one(text: str) -> bool:
     for cue in _CUES:
         if cue in lowered:
             return True
-    return _MAY_BE_A_TOKEN.search(text) is not None
+    return any(shape.search(lowered) for shape in _SHAPES)
 
 
 def _candidates(text: str) -> Iterator[Secret]:
@@ -130,6 +184,7 @@ def _candidates(text: str) -> Iterator[Secret]:
     for pattern, what in (
         (_IN_URL, "a password in a URL"),
         (_BEARER, "an access token"),
+        (_PREFIXED, "an access token"),
         (_LOGIN, "a password"),
     ):
         for match in pattern.finditer(text):
@@ -139,7 +194,16 @@ def _candidates(text: str) -> Iterator[Secret]:
         if match.start("value") not in starts and _is_secret(match, text):
             replaced = _REPLACEMENTS.match(text, match.end("value"))
             what = "a password" if match["password"] else "a key or token"
+            starts.add(match.start("value"))
             yield Secret(match.start("value"), (replaced or match).end(), what)
+    for match in _MIXED_WORD.finditer(text) if _SIGNING_IN.search(text) else ():
+        before = _SENTENCE_END.split(text[max(0, match.start() - _SIGNING_IN_REACH) : match.start()])[-1]
+        after = _SENTENCE_END.split(text[match.end() : match.end() + _SIGNING_IN_REACH])[0]
+        is_named = _SIGNING_IN.search(before) or (
+            after.startswith((" is ", " as ")) and _SIGNING_IN.search(after)
+        )
+        if is_named and match.start() not in starts and not _IN_WORDS.fullmatch(match[0]):
+            yield Secret(*match.span(), "a password")
     for match in _CARD.finditer(text):
         digits = "".join(filter(str.isdigit, match[0]))
         if _passes_luhn(list(map(int, digits))) and not digits.startswith(_TEST_CARDS):
@@ -156,9 +220,13 @@ def _is_secret(match: re.Match[str], text: str) -> bool:
         return False
     if not match["password"]:
         return mixed and len(value) >= (20 if match["bare"] else 10) and " " not in value
-    if match["bare"] or match["password"].lower() == "pass" or " — " in match[0]:
+    if match["bare"] and match["password"].lower() == "passcode" and value.isdecimal():
+        return True
+    if match["bare"] or match["password"].lower() in ("pass", "pw", "口令") or " — " in match[0]:
         return mixed and len(value) >= 6 and match["password"].lower() != "pin" and not _FILE.search(value)
-    ends_there = re.match(r"[.,;]?[ \t]*(?:\n|\Z)|[.,;。，]", text[match.end() : match.end() + 9]) is not None
+    ends_there = (
+        re.match(r"[.,;]?[ \t]*(?:\n|\Z)|[.,;。，]| ?です", text[match.end() : match.end() + 9]) is not None
+    )
     is_assigned = text[match.start() : match.start("value")].rstrip()[-1] in ":=" and len(value) >= 8
     is_no_word = re.search(r"[!#$%&*@^]|[a-z][A-Z]|\w-\w+-\w|^\d+$", value) is not None
     return mixed or bool(match["quote"]) or (ends_there and (is_no_word or is_assigned))

@@ -1,12 +1,12 @@
 """Telling a credential from what only has its shape. Masking errs on the safe side, and a finding must not."""
 
 import re
+from typing import NamedTuple
 
 from mnemoscope.kernel.forensics.audit.setting import Setting
-from mnemoscope.kernel.text.secrets import Secret
+from mnemoscope.kernel.text.secrets import Secret, is_generated
 
 _REACH = 60
-_SHORTEST_TOKEN = 12
 #: An author makes up a short key, where one that was pasted by mistake has its full length.
 _SHORTEST_IN_A_DRAFT = 30
 #: These are known by the label before them. Others have a shape that only their issuer gives them.
@@ -17,11 +17,9 @@ _PUBLIC_LABEL = re.compile(
     r"|table|space|obj|base|(?<!slack.)app)[ _-]?token"
     r"|(?:anon|public|publishable|site|indexnow|idempotency|cache|ssh|gpg|host|uuid|config|primary|foreign)"
     r"[ _-]?(?:api[ _-]?)?(?:key|token)"
+    r"|\b(?:p[uú]blica|publique)|公开密钥|公钥"
     r"|(?<!secret[ _])access[ _]key(?:[ _]id)?|(?:_PUBLIC_|\b(?:mint|contract|address)\b)[\w ]{0,30})\W{0,8}\w{0,4}$",
     re.IGNORECASE,
-)
-_CALLED_PUBLIC = re.compile(
-    r"(?:\bpublic (?:api )?key|\b(?:p[uú]blica|publique)|公开密钥|公钥)\W{0,8}\w{0,4}$", re.IGNORECASE
 )
 #: What follows the name of this password manager is the title of an item in it.
 _VAULT = re.compile(r"\b1password\W{1,8}$", re.IGNORECASE)
@@ -42,16 +40,16 @@ _NOT_A_VALUE = re.compile(
     re.VERBOSE,
 )
 _CUT_SHORT = re.compile(r"[_-]?(?:\.\.\.|…|\*\*\*)|[_-][^\x00-\x7f]")
-#: Where a digit meets a letter, or the case changes within a word. What people make up has few such places.
-_TURN = re.compile(r"(?<=\d)[A-Za-z]|(?<=[A-Za-z])\d|(?<=[a-z])[A-Z]|(?<=[A-Z]{2})[a-z]")
-_TURNS_IF_GENERATED = 4
 #: A key that is called no more than that may be any identifier.
 _SAYS_SECRET = re.compile(r"api|secret|private|auth|bearer|credential|密钥", re.IGNORECASE)
 _AS_ISSUED = re.compile(r"[\w.+/=:|~%-]++(?:[!-/;-@]*|[&\\].*)", re.ASCII)
-#: An address on a chain, or words in camel case.
+#: An address on a chain, words in camel case, or what is short enough to guess.
 _NAMES_A_THING = re.compile(
     r"[1-9A-HJ-NP-Za-km-z]{43,44}|[a-z]{2,}+(?:[A-Z][a-z]{2,}+|\d{1,4}+(?![a-z])){3,}"
+    r"|.{0,11}"
 )
+#: An id starts with the kind of thing that it names, as does its label: "user_token: user_1a2b".
+_NAMED_FOR_ITS_KIND = re.compile(r"\b([a-z]+)_?(?:token|key)\W+\1_\w{1,12}$", re.IGNORECASE)
 _SAYS_ID = re.compile(r"\b(?:uuid|ids?)\b", re.IGNORECASE)
 _MADE_UP = re.compile(
     r"pass|pwd|secret|token|key|admin|root|postgres|user|guest|test|demo|dev|local|default|example|sample|dummy|fake"
@@ -67,45 +65,69 @@ _ON_THIS_MACHINE = re.compile(r"localhost|127\.0\.0\.1|@(?:db|postgres|host)[:/]
 _CARD = re.compile(r"card|visa|amex|karte|carte|tarjeta|卡", re.IGNORECASE)
 
 
+class _Found(NamedTuple):
+    what: str
+    value: str
+    before: str
+    after: str
+    is_code: bool
+
+
 def is_credential(text: str, secret: Secret, setting: Setting) -> bool:
-    """A generated value is one wherever it stands. One that a person chose must stand where it is meant."""
-    value = text[secret.start : secret.end]
-    before, after = text[max(0, secret.start - _REACH) : secret.start], text[secret.end : secret.end + _REACH]
-    if secret.what == "a card number":
+    """It must be a whole value, which its label calls no other thing, and which is not there to illustrate."""
+    start, end, what = secret
+    before, after = text[max(0, start - _REACH) : start], text[end : end + _REACH]
+    found = _Found(what, text[start:end], before, after, is_code=text.count("```", 0, start) % 2 == 1)
+    if what == "a card number":
         # One in ten long numbers passes a card's checksum.
-        return not value.isdecimal() or _CARD.search(before + after) is not None
-    if _NOT_A_VALUE.match(value) or _CUT_SHORT.match(after):
-        return False
-    if secret.what in ("a key or token", "a JSON web token") and _PUBLIC_LABEL.search(before):
-        return False
-    if secret.what == "a key or token" and _is_an_identifier(value, before, after):
-        return False
-    if secret.what == "a Google API key" and _CALLED_PUBLIC.search(before):
-        return False
-    if _VAULT.search(before) and (" " in value or not any(map(str.isdecimal, value))):
+        return not found.value.isdecimal() or _CARD.search(before + after) is not None
+    if _NOT_A_VALUE.match(found.value) or _CUT_SHORT.match(after):
         return False
     if not setting.is_standing and _is_in_a_pasted_link(text, secret):
         return False
-    is_code = text.count("```", 0, secret.start) % 2 == 1
+    return not (_is_another_thing(found) or _illustrates(found, setting))
+
+
+def _is_another_thing(found: _Found) -> bool:
+    """Parsers, settings and documents have keys and tokens too, and some keys are made to be shown."""
+    what, value, before, after, _ = found
+    if _VAULT.search(before) and (" " in value or not any(map(str.isdecimal, value))):
+        return True
+    if what in ("a key or token", "a JSON web token", "a Google API key") and _PUBLIC_LABEL.search(before):
+        return True
+    if what != "a key or token":
+        return False
+    is_an_id = (
+        _NAMES_A_THING.fullmatch(value)
+        or _NAMED_FOR_ITS_KIND.search(before + value)
+        or _SAYS_ID.search(after[:24])
+    )
+    return not _AS_ISSUED.fullmatch(value) or bool(is_an_id and not _SAYS_SECRET.search(before))
+
+
+def _illustrates(found: _Found, setting: Setting) -> bool:
+    """The more a value looks made up, the less it takes for its place to show that it is."""
+    what, value, before, after, is_code = found
     heading = () if setting.is_topic else setting.headings[-1:]
     is_an_example = _AN_EXAMPLE.search(" ".join((*heading, before, after))) is not None
-    if "example" in value.lower() or "abcdefg" in value.lower():
-        return not (is_code or is_an_example)
-    if setting.is_draft and (is_code or is_an_example) and len(value) < _SHORTEST_IN_A_DRAFT:
-        return False
-    is_generated = len(_TURN.findall(value)) >= _TURNS_IF_GENERATED
-    if secret.what == "an API key" and not is_generated and _MADE_UP.search(value):
-        return False
-    if secret.what not in _LABELLED or is_generated:
+    says_so = "example" in value.lower() or "abcdefg" in value.lower()
+    if (is_code or is_an_example) and (says_so or (setting.is_draft and len(value) < _SHORTEST_IN_A_DRAFT)):
         return True
-    if is_an_example or (is_code and secret.what == "a password" and not setting.is_standing):
+    if says_so or is_generated(value):
         return False
+    if what not in _LABELLED:
+        return what == "an API key" and _MADE_UP.search(value) is not None
+    if is_an_example or (is_code and what == "a password" and not setting.is_standing):
+        return True
     if _MADE_UP.search(value) or (is_code and value.isalpha()):
-        is_a_template = secret.what == "a password in a URL" and value.lower() in ("pass", "password", "pwd")
-        return setting.is_standing and not (
-            is_code or is_a_template or _ON_THIS_MACHINE.search(before + after)
+        is_a_template = what == "a password in a URL" and value.lower() in ("pass", "password", "pwd")
+        return (
+            not setting.is_standing
+            or is_code
+            or is_a_template
+            or bool(_ON_THIS_MACHINE.search(before + after))
         )
-    return True
+    return False
 
 
 def _is_in_a_pasted_link(text: str, secret: Secret) -> bool:
@@ -113,14 +135,3 @@ def _is_in_a_pasted_link(text: str, secret: Secret) -> bool:
         return False
     link = _IN_A_LINK.search(text, max(0, secret.start - _LONGEST_LINK), secret.start)
     return link is not None and not _ON_THIS_MACHINE.search(link[0])
-
-
-def _is_an_identifier(value: str, before: str, after: str) -> bool:
-    """Parsers, settings and documents have keys and tokens too."""
-    if not _AS_ISSUED.fullmatch(value):
-        return True
-    if _SAYS_SECRET.search(before):
-        return False
-    return len(value) < _SHORTEST_TOKEN or bool(
-        _NAMES_A_THING.fullmatch(value) or _SAYS_ID.search(after[:24])
-    )

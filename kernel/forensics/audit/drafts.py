@@ -37,6 +37,8 @@ class DraftFinding:
     identity: Sequence[str] = ()
     #: Ids that name no memory, such as that of a vector without a text.
     other_ids: Sequence[str] = ()
+    #: How many of the first rows must be quoted, since each shows something that the others do not.
+    least_quoted: int = 0
 
 
 class UnsupportedError(Exception):

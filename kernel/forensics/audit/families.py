@@ -1,5 +1,6 @@
 """Live memories that say the same thing of the same subject."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,20 +9,18 @@ import numpy as np
 from mnemoscope.kernel.forensics.audit.corpus import Corpus, once_per_audit
 from mnemoscope.kernel.forensics.audit.drafts import Passage
 from mnemoscope.kernel.forensics.audit.notes import Note, is_topic_file, lines_of, passages_of
-from mnemoscope.kernel.forensics.audit.origins import origins_in
-from mnemoscope.kernel.formats.readers.markdown.layout import program_that_reads
+from mnemoscope.kernel.forensics.audit.redundancy import is_redundant
 from mnemoscope.kernel.index.postings import Rows
 from mnemoscope.kernel.index.segments import read_object
-from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.text.duplicates import families
-from mnemoscope.kernel.text.tokens import sameness_key, words
+from mnemoscope.kernel.text.groups import Groups
+from mnemoscope.kernel.text.tokens import sameness_key
 
 #: A statement that was stored at this many different times is an echo.
 _ECHO_AT = 3
 #: Each text is compared with the first member of at most this many families of texts like it.
 _MOST_COMPARED = 12
 
-_LINES_IN_A_SECTION, _LINES_IN_A_RECORD, _LINES_OF_A_STUTTER = 20, 5, 2
 #: A row, and the line of it that is meant. No line stands for all of its text.
 _Unit = tuple[int, str]
 
@@ -38,13 +37,40 @@ class Family(NamedTuple):
     def is_echo(self) -> bool:
         return len({note.memory.written_at for note in self.notes} - {None}) >= _ECHO_AT
 
+    @property
+    def places(self) -> tuple[str, ...]:
+        """The files, or the entities of a knowledge graph, that hold it."""
+        settings = (note.setting for note in self.notes)
+        places = {setting.headings[0] if setting.has_entity else setting.file for setting in settings}
+        return tuple(sorted(filter(None, places)))
+
     def passages(self) -> dict[int, Passage]:
         return passages_of(self.notes)
 
 
 @once_per_audit
-def families_in(corpus: Corpus) -> list[Family]:
-    return [family for alike in _alike(corpus) for family in _split(corpus, alike)]
+def causes_in(corpus: Corpus) -> list[list[Family]]:
+    """Families by what made them. In a cause that has an echo, an echo comes first."""
+    found = [family for alike in _alike(corpus) for family in _split(corpus, alike)]
+    found.sort(key=lambda family: not family.is_echo)
+    groups, first_with = Groups(len(found)), dict[object, int]()
+    for position, family in enumerate(found):
+        scope, places = corpus.scopes[family.rows[0]], family.places
+        # A run that repeats one line of a file usually repeats others, some of them less often.
+        writes = [
+            (scope, note.setting.file, note.memory.run) for note in family.notes[1:] if note.setting.file
+        ]
+        if family.is_echo:
+            for write in writes:
+                groups.join(position, first_with.setdefault(write, position))
+        elif writes and all(write in first_with for write in writes):
+            groups.join(position, first_with[writes[0]])
+        elif places:
+            groups.join(position, first_with.setdefault((scope, places), position))
+    causes = defaultdict(list)
+    for position, family in enumerate(found):
+        causes[groups.first_of(position)].append(family)
+    return list(causes.values())
 
 
 def _alike(corpus: Corpus) -> Iterator[list[_Unit]]:
@@ -76,113 +102,19 @@ def _texts(corpus: Corpus, rows: Rows, lines: list[_Unit]) -> Iterator[str]:
 
 def _split(corpus: Corpus, units: list[_Unit]) -> Iterator[Family]:
     corpus.pulse()
-    # One unit for each memory: the whole of it, if that is among them.
+    # One unit for each memory: the whole of it, if every other is there as a whole too.
     lines = dict(reversed(units))
+    if any(lines.values()):
+        lines = dict(units)
     notes = (Note(memory, lines[memory.row] or None) for memory in corpus.view.read(sorted(lines)))
     found: list[list[Note]] = []
     by_wording: dict[object, list[Note]] = {}
     for note in notes:
         wording = (sameness_key(note.text), note.setting.owner, note.setting.headings)
         likely = [by_wording[wording]] if wording in by_wording else found[-_MOST_COMPARED:]
-        family = next((family for family in likely if _is_redundant(corpus, note, family[0])), None)
+        family = next((family for family in likely if is_redundant(corpus, note, family[0])), None)
         if family is None:
             found.append(family := [])
         family.append(note)
         by_wording[wording] = family
     return (Family(notes) for notes in found if len(notes) > 1)
-
-
-def _is_redundant(corpus: Corpus, note: Note, earlier: Note) -> bool:
-    if _points_to(note.memory, earlier.memory) or _points_to(earlier.memory, note.memory):
-        return False
-    if note.setting.file:
-        return _is_redundant_in_files(corpus, note, earlier)
-    if note.setting.is_episode and note.opening and note.opening.form == "event":
-        when = {memory.written_at and memory.written_at.date() for memory in (note.memory, earlier.memory)}
-        if len(when) > 1:
-            return False
-    if note.setting.has_entity and note.setting.headings != earlier.setting.headings:
-        # What is true of two entities may be noted under each.
-        return note.has_subject and words(note.text) == words(earlier.text) and note.repeats(earlier)
-    return note.repeats(earlier, corpus.second_opinion)
-
-
-def _is_redundant_in_files(corpus: Corpus, note: Note, earlier: Note) -> bool:
-    """Documents repeat one another on purpose, so it takes a sign that both are meant as the one place for a fact."""
-    one, other = note.setting, earlier.setting
-    if one.is_diary or other.is_diary:
-        # A diary repeats whatever is still open, and what is worth keeping is meant to be copied out of it.
-        is_learned_again = one.is_diary and other.is_diary and one.file != other.file
-        return is_learned_again and note.tells_of_a_trait and note.repeats(earlier, corpus.second_opinion)
-    if _are_for_two_programs(note, earlier):
-        return False
-    if all("promotion" in each.memory.metadata for each in (note, earlier)) and not note.has_subject:
-        # A program copied both out of a diary, with the captions that each day has.
-        return False
-    origins = origins_in(corpus)
-    if note.restates(earlier, corpus.second_opinion) and origins.was_filed_after(note, earlier):
-        return True
-    if _is_a_brief_of(note, earlier) or _is_a_brief_of(earlier, note) or _fill_in_one_form(note, earlier):
-        return False
-    if one.day and other.day and one.headings != other.headings and not note.tells_of_a_trait:
-        # Dated sections are a diary too, in whichever file.
-        return False
-    are_whole_topics = one.is_topic and other.is_topic and not (note.is_line or earlier.is_line)
-    are_memories = note.tells_of_a_trait or all(map(origins.may_be_a_memory, (note, earlier)))
-    has_a_sign = (
-        (one.is_always_given and other.is_always_given)
-        or are_whole_topics
-        or _stand_in_one_list(note, earlier)
-        or (are_memories and note.has_subject and not (one.day or other.day))
-    )
-    return has_a_sign and note.repeats(earlier, corpus.second_opinion)
-
-
-def _are_for_two_programs(*notes: Note) -> bool:
-    """Each program reads its own rule file, so a rule must stand in both, unless one imports the other."""
-    if any("imported_by" in note.memory.metadata for note in notes):
-        return False
-    programs = {program_that_reads(note.setting.file or "") for note in notes}
-    return len(programs - {None}) > 1
-
-
-def _stand_in_one_list(note: Note, earlier: Note) -> bool:
-    one, other = note.setting, earlier.setting
-    is_one_section = (one.file, one.headings) == (other.file, other.headings)
-    is_verbatim = words(note.text) == words(earlier.text)
-    return (
-        is_one_section
-        and one.day is None
-        and is_verbatim
-        and note.is_self_contained
-        and _lines_apart(note, earlier) <= _LINES_OF_A_STUTTER
-    )
-
-
-def _is_a_brief_of(brief: Note, full: Note) -> bool:
-    """A phrase that is always given stands for a sentence that is read on demand, as an index's hint does."""
-    is_a_phrase = brief.opening is not None and brief.opening.is_scrap
-    return (
-        is_a_phrase
-        and brief.setting.is_always_given
-        and not full.setting.is_always_given
-        and full.has_subject
-    )
-
-
-def _fill_in_one_form(note: Note, earlier: Note) -> bool:
-    """A file to which a report is added again and again repeats that report's rows and captions."""
-    if not note.setting.file or note.setting.file != earlier.setting.file or note.stands_alone:
-        return False
-    is_a_field = note.opening is not None and note.opening.form == "label" and "\n" not in note.text
-    is_next_record = is_a_field and note.setting.headings == earlier.setting.headings
-    return _lines_apart(note, earlier) > (_LINES_IN_A_RECORD if is_next_record else _LINES_IN_A_SECTION)
-
-
-def _lines_apart(note: Note, earlier: Note) -> int:
-    return int(abs(note.memory.metadata.get("line", 0) - earlier.memory.metadata.get("line", 0)))
-
-
-def _points_to(memory: Memory, other: Memory) -> bool:
-    """A copy that names its original is deliberate."""
-    return other.id in memory.links.get("derived_from", ()) or memory.metadata.get("hint_for") == other.id

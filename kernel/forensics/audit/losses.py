@@ -7,28 +7,21 @@ from pathlib import PurePosixPath
 
 from mnemoscope.kernel.forensics.audit.corpus import Corpus
 from mnemoscope.kernel.forensics.audit.setting import Setting, day_in
-from mnemoscope.kernel.formats.readers.markdown.layout import (
-    FILES_SEARCHED,
-    PERSONA_FILES,
-    PROJECT_FILES,
-    files_under,
-)
+from mnemoscope.kernel.formats.readers.markdown.layout import FILES_SEARCHED, files_under
 from mnemoscope.kernel.index.postings import Rows
 from mnemoscope.kernel.model import Memory, Write
 
 #: What the message of a commit says when it means to take text away.
 _ON_PURPOSE = re.compile(
     r"\b(?:clean|clear|remov|delet|drop|prun|purg|trim|slim|shrink|shorten|strip|wip(?:e|ing)|reset|archiv|untrack"
-    r"|truncat|rotat|summari[sz]|maintenance|housekeep|garden"
+    r"|truncat|rotat|summari[sz]|maintenance|housekeep|(?:re-?)?structur|limit\w* .* to|garden"
     r"|condens|compact|compress|consolidat|simplif|streamlin|dedup|distil|curat|tidy|optimi[sz]|reduc|retir|saniti[sz]"
-    r"|re-?(?:organi[sz]|structur|order|factor|vamp|brand)|migrat|mov(?:e|ing)|split|revert|fresh|gitignore|scrub"
+    r"|re-?(?:organi[sz]|order|factor|vamp|brand)|migrat|mov(?:e|ing)|split|revert|fresh|gitignore|scrub"
     r"|nettoy|supprim|limp[aei]|elimin|aufr[aä]um|entfern|очист|удал)|清理|删除|刪除|精简|精簡|整理|重构|归档|瘦身|削除|정리|삭제",
     re.IGNORECASE,
 )
 #: A file or a folder that gains more notes than this as it loses others was rewritten.
 _MOST_GAINED = 3
-#: An agent is told to delete its BOOTSTRAP.md.
-_RULE_FILES = {*PROJECT_FILES, *PERSONA_FILES} - {"BOOTSTRAP.md"}
 
 
 def lost_by_accident(
@@ -39,8 +32,7 @@ def lost_by_accident(
         return []
     view, live = corpus.view, corpus.read(corpus.live.tolist())
     texts, files = {stored.text for stored in live}, {stored.source for stored in live}
-    removed = list(view.read(rows))
-    gone = [memory for memory in removed if memory.text not in texts]
+    gone = [memory for memory in view.read(rows) if memory.text not in texts]
     elsewhere = Counter(file.name for file in islice(files_under(corpus.opened.path), FILES_SEARCHED))
     elsewhere.subtract(map(_name, files))
     new_rows = [row for write in view.log.read(written) for row in view.rows_of(write.id or "")[:1]]
@@ -49,17 +41,11 @@ def lost_by_accident(
     emptied = {file for file, lost in Counter(memory.source for memory in gone).items() if lost >= had[file]}
     too_long = {memory.source for memory in gone if memory.metadata.get("loading") == "past_limit"}
     latest_day = max(filter(None, (day_in(file or "") for file in had)), default=None)
-    # An agent that overwrites its notes leaves the owner's rule files. They go when a workspace is moved out.
-    taken = Counter(memory.source for memory in removed)
-    deleted = {file for file in taken if taken[file] >= had[file] and not gained[file]}
-    takes_the_rules = not _RULE_FILES.isdisjoint(deleted)
     is_reorganising = gained.total() > _MOST_GAINED
     takes_the_latest = any(day_in(file or "") == latest_day for file in emptied)
 
     def is_an_accident(memory: Memory) -> bool:
         file, setting = memory.source, Setting.of(memory)
-        if takes_the_rules and file in deleted:
-            return False
         if file not in files and (is_reorganising or elsewhere[_name(file)] > 0):
             return False
         if setting.is_diary:

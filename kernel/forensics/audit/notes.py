@@ -17,7 +17,8 @@ from mnemoscope.kernel.text.tokens import words
 
 #: A bullet or a paragraph that fits on one line. A line of wrapped prose is only part of a thought.
 _WHOLE_LINE = re.compile(
-    r"(?:^ *[-*+] |(?:\A|(?<=\n\n))(?![#|>]))(.{20,})(?=\n *(?:\n|[-*+#] )|\n*\Z)", re.MULTILINE
+    r"(?:^ *[-*+] |(?:\A|(?<=\n\n))(?![#|>]))(.{20,}|(?=.*[぀-鿿]).{6,})(?=\n *(?:\n|[-*+#] )|\n*\Z)",
+    re.MULTILINE,
 )
 _MOST_MARKED = 20
 _WORTH_PARSING = 0.5
@@ -28,7 +29,7 @@ _LEAST_SUBSTANCE = {Kinship.SAME: 3, Kinship.OPEN: 5, Kinship.APART: 7}
 _LEAST_IN_A_SENTENCE = {Kinship.SAME: 2, Kinship.OPEN: 3, Kinship.APART: 4}
 #: Each document has its own "Status: ready" and "Version: 1.0".
 _LEAST_IN_A_FIELD = 8
-_LEAST_FILED = 3
+_LEAST_FILED, _LEAST_FILED_PHRASE = 3, 5
 #: Not a table's row, a quotation, a box to tick or a line that introduces others.
 _PLAIN_LINE = re.compile(r"(?![|>\"“]|\[[ x]\])[^\n]{1,200}(?<![:：])")
 
@@ -82,12 +83,17 @@ class Note:
 
     def restates(self, other: "Note", model: SecondOpinion | None = None) -> bool:
         """Like `repeats`, for a line that was filed alone, and so says itself what it is about."""
-        if not self._is_like(other) or not (self.is_self_contained or other.is_self_contained):
+        if not (self._is_like(other) and is_plain_line(self.text) and is_plain_line(other.text)):
             return False
-        if not (is_plain_line(self.text) and is_plain_line(other.text)):
+        if self.setting.role in _SCAFFOLDING or other.setting.role in _SCAFFOLDING:
             return False
         related = kinship(self.setting.headings, other.setting.headings, self.text, other.text)
-        least = _LEAST_FILED + (related == Kinship.RIVAL)
+        if self.is_self_contained or other.is_self_contained:
+            least = _LEAST_FILED + (related == Kinship.RIVAL) - self.stands_alone
+        elif self.text == other.text and related != Kinship.RIVAL and not self.setting.is_diary:
+            least = _LEAST_FILED_PHRASE
+        else:
+            return False
         return substance(self.text) >= least and self._says_the_same(other, model)
 
     def _is_like(self, other: "Note") -> bool:

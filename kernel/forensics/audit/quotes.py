@@ -54,7 +54,7 @@ def place_of(memory: Memory, passage: Passage | None) -> str | None:
     if not isinstance(line, int):
         return file
     text = masked(memory.text or "")
-    start = text.find(passage.text) if passage else 0
+    start = text.find(passage.text.partition("\n")[0]) if passage else 0
     lines_above = text.count("\n", 0, max(start, 0))
     return f"{file}:{line + lines_above}"
 

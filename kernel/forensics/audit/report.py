@@ -97,7 +97,7 @@ def _fingerprints(corpus: Corpus, check: str, draft: DraftFinding) -> frozenset[
 
 
 def _finding(corpus: Corpus, check: str, draft: DraftFinding, fingerprints: frozenset[str]) -> AuditFinding:
-    quoted = corpus.view.read(draft.rows[:_QUOTED])
+    quoted = corpus.view.read(draft.rows[: max(_QUOTED, draft.least_quoted)])
     return AuditFinding(
         check=check,
         severity=draft.severity,

@@ -24,9 +24,14 @@ _MANY = 4
 _OPENS_A_TURN = re.compile(
     r"\b(?:assistant|user|agent|human)\W{0,2}:\W{0,3}(\[\[[^\]\n]+\]\])", re.IGNORECASE
 )
-#: A note that explains how to link.
+#: A target that only shows how to link, by a word for what belongs there or by a blank to fill in.
 _STAND_IN = re.compile(
-    r"\[\[(?:(?:(?:note|page|file|their).?)?(?:slug|name|title)|note|page|file|x+|foo)\]\]", re.IGNORECASE
+    r"links to (?:\[\[|\S*/)?(?:(?:(?:note|page|file|their|your|my|some|other).?)?(?:slug|name|title|link|url)"
+    r"|note|page|x+|foo|example)(?:\]\]|\.md,)|links to \S*(?:xxx|nnn|<)",
+    re.IGNORECASE,
+)
+_SHOWS_A_FORM = re.compile(
+    r"\W*(?:\w+ )?(?:templates?|example|format|modelo|vorlage)\W*|.{0,6}(?:模板|示例)", re.IGNORECASE
 )
 
 
@@ -84,5 +89,7 @@ def _will_be_followed(corpus: Corpus, draft: DraftFinding) -> bool:
     if not draft.rows:
         return True
     note, origins = Note(corpus.memory(draft.rows[0])), origins_in(corpus)
+    if any(map(_SHOWS_A_FORM.fullmatch, note.setting.headings[-1:])) and not origins.was_filed(note):
+        return False
     is_standing = note.setting.is_standing or (note.setting.file or "").endswith("MEMORY.md")
     return is_standing or origins.may_be_a_memory(note) or origins.was_filed(note)

@@ -191,7 +191,8 @@ def _needed_in_files(origins: Origins, one: _Claim, other: _Claim) -> int | None
     has_a_sentence = any(note.is_self_contained for note in notes)
     if is_filed and (has_a_sentence or not any(claim.setting.is_diary for claim in both)):
         is_single = all(claim.statement.answer or is_attribute(claim.statement.head) for claim in both)
-        needed = 2 + (_kinship(one, other) == Kinship.RIVAL and not is_single) + (not has_a_sentence)
+        are_rivals = _kinship(one, other) == Kinship.RIVAL
+        needed = 2 + are_rivals - is_single if has_a_sentence else 3 + (are_rivals and not is_single)
         return min(needed, usual or needed)
     are_alike = abs(len(one.statement.subject) - len(other.statement.subject)) <= _MOST_ADDED_IN_FILES
     is_named = any(is_attribute(claim.statement.head) for claim in both)
@@ -234,7 +235,9 @@ def _specificity_needed(one: _Claim, other: _Claim) -> int | None:
         return 2 + is_terse - one.setting.has_entity - is_single + (is_single and _is_dated(one))
     if related == Kinship.OPEN:
         return 2 + (is_terse and not is_single)
-    if related == Kinship.RIVAL or (one.setting.has_entity and other.setting.has_entity):
+    if related == Kinship.RIVAL or all(
+        c.setting.has_entity or _takes_its_subject_from_above(c) for c in both
+    ):
         return None
     is_one_file = is_in_files and one.setting.file == other.setting.file
     if is_one_file and is_terse:
@@ -272,9 +275,19 @@ def _claims_more_than_its_day(claim: _Claim) -> bool:
 
 
 def _needs_the_text_before_it(claim: _Claim) -> bool:
-    """ "It is 5" does, and so does "Stop at 22 rows" in a procedure that no heading names."""
+    """ "It is 5" does, as do a sub-item's "Runs at 06:00", and "Stop at 22 rows" in a procedure without a heading."""
     is_a_step = not claim.statement.head and not claim.setting.file
-    return claim.mention.position > 0 and (is_a_step or claim.statement.leans_on_context)
+    is_a_sub_item = claim.statement.omits_its_subject and not claim.setting.is_topic
+    return claim.mention.position > 0 and (is_a_step or is_a_sub_item or claim.statement.leans_on_context)
+
+
+def _takes_its_subject_from_above(claim: _Claim) -> bool:
+    """ "Runs at 06:00" does, and so does a diary's "Server runs on port 80", which is that entry's server."""
+    statement = claim.statement
+    is_a_bare_noun = len(statement.head.removeprefix("The ").split()) == 1 and statement.form == "sentence"
+    return statement.omits_its_subject or (
+        claim.setting.is_diary and is_a_bare_noun and statement.head.isascii()
+    )
 
 
 def _is_dated(claim: _Claim) -> bool:

@@ -1,12 +1,11 @@
 """Live memories that say the same thing."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from mnemoscope.kernel.forensics.audit.corpus import Corpus
 from mnemoscope.kernel.forensics.audit.drafts import DraftFinding, Remedy
-from mnemoscope.kernel.forensics.audit.families import Family, families_in
+from mnemoscope.kernel.forensics.audit.families import Family, causes_in
 from mnemoscope.kernel.forensics.audit.origins import origins_in
 
 ADVICE = "Keep one, so that a correction has only one place to go."
@@ -18,12 +17,7 @@ _RULES_OF_A_COPY = 5
 
 def find(corpus: Corpus) -> Iterator[DraftFinding]:
     """All that the same files repeat is one finding, since it was usually pasted at once."""
-    causes: dict[object, list[Family]] = defaultdict(list)
-    for family in families_in(corpus):
-        if not family.is_echo:
-            places = _places(family)
-            causes[corpus.scopes[family.rows[0]], places or family.rows[0]].append(family)
-    found = [group for group in causes.values() if _is_a_fault(corpus, group)]
+    found = [group for group in causes_in(corpus) if not group[0].is_echo and _is_a_fault(corpus, group)]
     within_entities = [group for group in found if _is_within_an_entity(group[0])]
     if len(within_entities) >= _ENTITIES_OF_A_HABIT:
         found = [group for group in found if not _is_within_an_entity(group[0])]
@@ -36,7 +30,9 @@ def _is_a_fault(corpus: Corpus, group: list[Family]) -> bool:
     notes, origins = group[0].notes, origins_in(corpus)
     is_apart = len({(note.setting.file, note.setting.headings) for note in notes}) > 1
     has_rules = is_apart and any(note.setting.role == "instruction" for note in notes)
-    if (has_rules or _share_a_template(group[0])) and origins.are_known:
+    if _share_a_template(group[0]) and origins.are_known:
+        return len(group) >= _RULES_OF_A_COPY
+    if has_rules and origins.are_known:
         return len(group) >= _RULES_OF_A_COPY or any(
             origins.was_filed_after(notes[0], note) for note in notes[1:]
         )
@@ -58,22 +54,15 @@ def _share_a_template(family: Family) -> bool:
 
 
 def _is_within_an_entity(family: Family) -> bool:
-    return family.notes[0].setting.has_entity and len(_places(family)) == 1
-
-
-def _places(family: Family) -> tuple[str, ...]:
-    """The files, or the entities of a knowledge graph, that hold it."""
-    settings = (note.setting for note in family.notes)
-    places = {setting.headings[0] if setting.has_entity else setting.file for setting in settings}
-    return tuple(sorted(filter(None, places)))
+    return family.notes[0].setting.has_entity and len(family.places) == 1
 
 
 def _draft(group: list[Family]) -> DraftFinding:
     first = group[0]
     message = f"{len(first.notes):,} live memories say nearly the same."
     if len(group) > 1:
-        places = {place for family in group for place in _places(family)}
-        where = " and ".join(sorted(places)) if places == set(_places(first)) else f"{len(places):,} entities"
+        places = {place for family in group for place in family.places}
+        where = " and ".join(sorted(places)) if places == set(first.places) else f"{len(places):,} entities"
         message = f"{len(group):,} statements are each stored more than once, in {where}."
     return DraftFinding(
         "medium" if len(first.notes) > 2 else "low",

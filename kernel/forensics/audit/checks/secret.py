@@ -1,7 +1,7 @@
 """Credentials, in any revision: the file keeps those that are no longer live."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -11,38 +11,48 @@ from blake3 import blake3
 from mnemoscope.kernel.forensics.audit.corpus import Corpus, Stored
 from mnemoscope.kernel.forensics.audit.credentials import is_credential
 from mnemoscope.kernel.forensics.audit.drafts import DraftFinding, Passage, Remedy
-from mnemoscope.kernel.forensics.audit.quotes import line_with
 from mnemoscope.kernel.forensics.audit.setting import Setting
 from mnemoscope.kernel.ledger.log import PAGE
+from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.text.display import count
 from mnemoscope.kernel.text.groups import Groups
-from mnemoscope.kernel.text.secrets import MASK, Secret, likely_holders, masked, secrets
+from mnemoscope.kernel.text.secrets import MASK, likely_holders, masked, secrets
 
 ADVICE = "Change the secret, then erase it: forgetting a memory or editing a file leaves it in the history."
+
+
+_MOST_QUOTED = 40
 
 
 class _Leak(NamedTuple):
     row: int
     field: str
-    kinds: list[str]
-    #: A hash of each secret.
-    digests: list[bytes]
+    #: The kind of each secret, by a hash of it.
+    kinds: dict[bytes, str]
     passage: Passage
+    #: What shows, in a later audit, that these are the same secrets.
+    identity: str
 
 
 def find(corpus: Corpus) -> Iterator[DraftFinding]:
-    """Memories that share a secret are one finding."""
+    """Memories that share a secret are one finding. So are those of one section, or one write to a file."""
     leaks = list(_leaks(corpus))
     groups = Groups(len(leaks))
     first_with: dict[object, int] = {}
     for position, leak in enumerate(leaks):
-        groups.join(position, first_with.setdefault(leak.row, position))
-        for digest in leak.digests:
-            groups.join(position, first_with.setdefault((corpus.scopes[leak.row], digest), position))
+        for cause in (leak.row, *leak.kinds, *_lists_with(corpus.memory(leak.row))):
+            groups.join(position, first_with.setdefault((corpus.scopes[leak.row], cause), position))
     grouped: dict[int, list[_Leak]] = defaultdict(list)
     for position, leak in enumerate(leaks):
         grouped[groups.first_of(position)].append(leak)
     return (_draft(corpus, group) for group in grouped.values())
+
+
+def _lists_with(memory: Memory) -> tuple[object, ...]:
+    setting = Setting.of(memory)
+    if setting.file:
+        return (setting.file, setting.headings), (setting.file, memory.run)
+    return (setting.headings,) if setting.has_entity else ()
 
 
 def _suspects(corpus: Corpus) -> Iterator[Stored]:
@@ -62,14 +72,16 @@ def _leaks(corpus: Corpus) -> Iterator[_Leak]:
             if found := search(text):
                 shaped.append((stored.row, name, text, found))
                 setting = Setting.of(corpus.memory(stored.row))
-                credentials.update(_digest(text, one) for one in found if is_credential(text, one, setting))
+                credentials.update(
+                    _digest(one.whole(text)) for one in found if is_credential(text, one, setting)
+                )
     for row, name, text, found in shaped:
-        if kept := {
-            digest: secret.what for secret in found if (digest := _digest(text, secret)) in credentials
-        }:
-            yield _Leak(
-                row, name, list(kept.values()), list(kept), Passage(line_with(masked(text), MASK), [MASK])
-            )
+        if kept := [one for one in found if _digest(one.whole(text)) in credentials]:
+            lines = [line.strip() for line in masked(text).splitlines() if MASK in line]
+            # One byte of its hash shows that a secret has changed, and is too little to guess it from.
+            marks = sorted(digest[0] for digest in {_digest(text[one.start : one.end]) for one in kept})
+            kinds = {_digest(one.whole(text)): one.what for one in kept}
+            yield _Leak(row, name, kinds, Passage("\n".join(lines), [MASK]), f"{lines[0]} {marks}")
 
 
 def _draft(corpus: Corpus, leaks: list[_Leak]) -> DraftFinding:
@@ -78,30 +90,39 @@ def _draft(corpus: Corpus, leaks: list[_Leak]) -> DraftFinding:
     by_memory: dict[int, _Leak] = {}
     for leak in sorted(leaks, key=lambda leak: not visible[leak.row]):
         by_memory.setdefault(memories[leak.row], leak)
-    first, *others = by_memory.values()
-    what = " and ".join(dict.fromkeys(first.kinds))
+    # The first to hold each secret comes before those that only repeat one.
+    holders: dict[bytes, _Leak] = {}
+    for leak in by_memory.values():
+        holders |= dict.fromkeys(leak.kinds.keys() - holders.keys(), leak)
+    leading = {leak.row: leak for leak in holders.values()}
+    listed = leading | {leak.row: leak for leak in by_memory.values()}
+    first = next(iter(listed.values()))
     is_live = visible[first.row]
+    what = _counted(first.kinds.values())
     if is_live:
         message = f"Its {first.field} holds {what}."
     else:
         message = f"It is no longer live in this form, but its stored {first.field} still holds {what}."
-    if others:
-        message += f" The same secret is in {count(len(others), 'other memory')}."
+    if beside := [leak.kinds[digest] for digest, leak in holders.items() if leak is not first]:
+        message += f" Stored with it: {_counted(beside)}."
+    elif len(listed) > 1:
+        message += f" The same secret is in {count(len(listed) - 1, 'other memory')}."
     return DraftFinding(
         "high" if is_live else "medium",
-        [leak.row for leak in by_memory.values()],
+        list(listed),
         message,
-        {leak.row: leak.passage for leak in by_memory.values()},
+        {row: leak.passage for row, leak in listed.items()},
         Remedy("erase", first.row),
         write=None if is_live else int(corpus.view.masks.column("write")[first.row]),
-        # One byte of the hash shows that a secret has changed, and is too little to guess it from.
-        identity=[
-            f"{leak.passage.text} {sorted({digest[0] for digest in leak.digests})}"
-            for leak in by_memory.values()
-        ],
+        identity=[leak.identity for leak in listed.values()],
+        least_quoted=min(len(leading), _MOST_QUOTED),
     )
 
 
-def _digest(text: str, secret: Secret) -> bytes:
+def _counted(kinds: Iterable[str]) -> str:
+    return " and ".join(f"{kind} (×{n:,})" if n > 1 else kind for kind, n in Counter(kinds).items())
+
+
+def _digest(secret: str) -> bytes:
     # A shell command may end it with an escaped line break.
-    return blake3(text[secret.start : secret.end].removesuffix("\\n").encode(errors="replace")).digest()
+    return blake3(secret.removesuffix("\\n").encode(errors="replace")).digest()

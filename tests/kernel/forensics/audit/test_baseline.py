@@ -82,3 +82,17 @@ def test_each_fix_is_a_command_that_mends_its_finding(cli, tmp_path):
     for fix in fixes:
         assert cli(*shlex.split(fix)[1:]).status == 0
     assert standing(cli, path, status=0) == {}
+
+
+def test_a_list_of_keys_is_one_finding_that_a_new_key_reopens(cli, folder, tmp_path):
+    lines = [f"- tvly-{'f8E7d' * 5}{number}\n" for number in range(9)]
+    baseline, notes = ("--baseline", tmp_path / "baseline.json"), folder / "MEMORY.md"
+    # Each key is dismissed while it is a finding of its own.
+    for line in lines[:8]:
+        notes.write_text(line)
+        standing(cli, folder, *baseline, "--dismiss-all", status=0)
+    notes.write_text("".join(lines[:8]))
+    assert standing(cli, folder, *baseline, status=0) == {}
+    notes.write_text("".join(lines))
+    (finding,) = cli.json("audit", folder, *baseline, status=1)["findings"]
+    assert len(finding["quotes"]) == len(lines) and "f8E7d" not in str(finding)

@@ -24,6 +24,12 @@ WEDNESDAY = date(2026, 1, 28)
         ("Ann retires next year.", "2027"),
         ("The lease ends in a month.", "about 2026-02-28"),
         ("We signed 3 days ago.", "Sunday 25 January 2026 (2026-01-25)"),
+        ("The fitters arrive in a fortnight.", "about 2026-02-11"),
+        ("The exam is two days from now.", "Friday 30 January 2026 (2026-01-30)"),
+        ("Noor left a few days ago.", "about 2026-01-25"),
+        ("Das Fest ist nächsten Freitag.", "Friday 30 January 2026 (2026-01-30)"),
+        ("Bo war vor drei Tagen beim Arzt.", "Sunday 25 January 2026 (2026-01-25)"),
+        ("契約は3日後に切れます。", "Saturday 31 January 2026 (2026-01-31)"),
         ("用户明天有面试。", "Thursday 29 January 2026 (2026-01-29)"),
     ],
 )
