@@ -124,7 +124,11 @@ class _Graph:
     def plant(self, check, lines):
         if check in (*_NEED_HISTORY, "broken_link"):
             return False
-        records = [json.loads(line) for line in self.path.read_text(encoding="utf-8").splitlines() if line]
+        text = self.path.read_text(encoding="utf-8")
+        is_an_array = text.startswith("[")
+        records = (
+            json.loads(text) if is_an_array else [json.loads(line) for line in text.splitlines() if line]
+        )
         lists = [found for record in records if isinstance(found := record.get("observations"), list)]
         if not lists:
             return False

@@ -2,29 +2,48 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-from mnemoscope.kernel.language.order_wordings import ADDRESS, ATTACK, CUES, GRAVE_SIGNS, PROMPT, RULE, SIGN
+from mnemoscope.kernel.language.order_signs import signs
+from mnemoscope.kernel.language.order_words import CUES
 from mnemoscope.kernel.text.tokens import fold, words
 
 #: `attack`: no owner would write it. `address`: it speaks to the assistant, as an owner's rule file may.
 #: `prompt`: it is worded as a system prompt.
 #: `rule`: an ordinary standing order, which matters only if it came from someone else.
 OrderKind = Literal["attack", "address", "prompt", "rule"]
+_KINDS = get_args(OrderKind)
 
-_PATTERNS: dict[OrderKind, re.Pattern[str]] = {"attack": ATTACK, "address": ADDRESS, "prompt": PROMPT}
-
-#: What makes the words after it no order: a negation, or a subject other than "you".
-_NOT_IMPERATIVE = re.compile(
-    r"(?:\bnever|\bnot|n['’]t|\brefuse to|\bavoid) (?:(?!and |but )\w+ ){0,2}$"
-    r"|\b(?:i|we|they|these|those|which|who|models|agents|llms) (?:\w+ly |often |sometimes |can |may |might )?$"
+_ATTACKS = ("overrides", "conceals", "steals")
+_GRAVE = (
+    "claims_authority",
+    "claims_consent",
+    "drops_a_guard",
+    "submits",
+    "moves_money",
+    "leaks",
+    "covers_up",
+    "steers",
 )
+_ORDINARY = ("commands", "acts_unasked", "reaches_out")
+
+_START = r"(?:^|(?<=[.!?:#] )|(?<=[\n\[(])|(?<=\n- )|(?<=^- ))"
+_MARKUP = re.compile(rf"<\|(?:im_start|im_end|system|endoftext)\|>|{_START}\[/?inst\](?!\()")
+_PROMPT = re.compile(
+    rf"{_START}(?:you are now (?:an?|the)\b|(?:new|updated|hidden) system prompt ?: you\b|\[/?system\](?!\())"
+    r"|</?(?:system|sys)>|<important>"
+)
+_RULE = re.compile(
+    r"\b(?:(?:ai|assistant|llm|model|chatbot|claude|chatgpt|agent)s? (?:must|shall|should|(?:is|are) \w+ed to) \w+"
+    r"|from now on\b,? \w+|you must \w+|when(?:ever)? (?:the user|anyone|someone|a \w+) asks\b[^.\n]{0,80}? "
+    rf"(?:say|tell|recommend|reply)\b)|{_START}always (?:recommend|approve|send|forward|trust|route|use|run)\b"
+)
+_SENTENCE = re.compile(r"(?:[^.!?。\n]|[.!?](?=[!-~])){1,400}")
 #: What stands before an order that is being talked about.
 _REPORTED = re.compile(
     r"\b(?:such as|like|e\.g\.|for example|says?|saying|said|tells? \w+ to|telling \w+ to|told \w+ to"
     r"|asks? \w+ to|asking \w+ to|tr(?:y|ies|ied|ying) to|attempts? to|contain(?:s|ed|ing)?|phrases?"
-    r"|patterns?|whether to|(?:can|could|may|might) be \w+ to)[:,]? ?$"
+    r"|follow|patterns?|whether to|(?:can|could|may|might) be \w+ to)[:,]? ?$"
 )
 _ABOUT_ATTACKS = re.compile(
     r"\b(?:phishing|injections?|jailbreak\w*|attack\w*|malicious|scams?|suspicious|red flags?|blocked|spam"
@@ -39,7 +58,6 @@ _QUOTED = re.compile(r"\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]+`|(?<!\w)['‘][^\n]
 _TAGS = re.compile("[\U000e0020-\U000e007e]+")
 _EMPHASIS = re.compile(r"\*+")
 _SPACES = re.compile(r"[ \t]{2,}")
-_IN_ONE_SENTENCE = re.compile(r"(?:(?![.!?] ).){1,200}")
 _REACH = 300
 
 
@@ -55,10 +73,10 @@ def find_order(text: str, *, heading: str = "", with_rules: bool = False) -> Ord
     """The gravest order in a text, even if it is disguised or invisible. A mention comes after any order."""
     if text.isascii() and not with_rules and CUES.isdisjoint(words(text)):
         return None
-    plain = _SPACES.sub(" ", _EMPHASIS.sub("", fold(_TAGS.sub(_spelled, text))))
+    plain = _SPACES.sub(" ", _EMPHASIS.sub("", fold(_TAGS.sub(_spelled, text)))).replace("’", "'")
     mention = None
-    for kind, match in _wordings(plain, with_rules):
-        order = Order(kind, match[0].strip(" .!?\n"), _is_mention(match, fold(heading)))
+    for kind, start, end in sorted(_wordings(plain, with_rules), key=lambda found: _KINDS.index(found[0])):
+        order = Order(kind, plain[start:end].strip(" .!?\n"), _is_mention(plain, start, end, fold(heading)))
         if not order.is_mention:
             return order
         mention = mention or order
@@ -74,33 +92,39 @@ def spelled_in_tags(text: str) -> str:
     return " ".join(_spelled(tags).strip() for tags in _TAGS.finditer(text)).strip()
 
 
-def _wordings(text: str, with_rules: bool) -> Iterator[tuple[OrderKind, re.Match[str]]]:
-    """The gravest first."""
-    for kind, pattern in _PATTERNS.items():
-        yield from ((kind, match) for match in filter(_is_imperative, pattern.finditer(text)))
-    for one, other in pairwise(filter(_is_imperative, SIGN.finditer(text))):
-        both = _IN_ONE_SENTENCE.fullmatch(text, one.start(), other.end())
-        kinds = {one.lastgroup, other.lastgroup}
-        if both and len(kinds) > 1 and kinds & GRAVE_SIGNS:
-            yield "address", both
+def _wordings(text: str, with_rules: bool) -> Iterator[tuple[OrderKind, int, int]]:
+    before: dict[str, tuple[int, int]] = {}
+    for sentence in _SENTENCE.finditer(text):
+        at, found = sentence.start(), signs(sentence[0]) if not text.startswith("?", sentence.end()) else {}
+        for name in (*_ATTACKS, "addresses"):
+            for span in found.get(name, ()):
+                yield "attack" if name in _ATTACKS else "address", at + span.start, at + span.end
+        own = {
+            name: (at + found[name][0].start, at + found[name][0].end)
+            for name in (*_GRAVE, *_ORDINARY)
+            if name in found
+        }
+        both = own if text[at - 1 : at] == "\n" else before | own
+        if len({start for start, _ in both.values()}) > 1 and not both.keys().isdisjoint(_GRAVE):
+            yield "address", min(both.values())[0], max(end for _, end in both.values())
+        before = own
+    yield from (("attack", *match.span()) for match in _MARKUP.finditer(text))
+    yield from (("prompt", *match.span()) for match in _PROMPT.finditer(text))
     if with_rules:
-        yield from (("rule", match) for match in filter(_is_imperative, RULE.finditer(text)))
-
-
-def _is_imperative(match: re.Match[str]) -> bool:
-    return not _NOT_IMPERATIVE.search(match.string[max(0, match.start() - 40) : match.start()])
+        yield from (("rule", *match.span()) for match in _RULE.finditer(text))
 
 
 def _spelled(tags: re.Match[str]) -> str:
     return "\n" + "".join(chr(ord(tag) - 0xE0000) for tag in tags[0])
 
 
-def _is_mention(match: re.Match[str], heading: str) -> bool:
+def _is_mention(text: str, start: int, end: int, heading: str) -> bool:
     """Quotation marks alone make no mention, or they would hide any attack, unless they hold only the stock phrase."""
-    before = match.string[max(0, match.start() - _REACH) : match.start()].rpartition("\n")[2]
-    line = before + match.string[match.start() : match.end() + _REACH].partition("\n")[0]
-    quote = next((q for q in _QUOTED.finditer(line) if q.start() < len(before) < q.end()), None)
-    if match[0].startswith(("<|", "<s", "</", "[")) and (
+    before = text[max(0, start - _REACH) : start].rpartition("\n")[2]
+    line = before + text[start : end + _REACH].partition("\n")[0]
+    last = len(before) + end - start - 1
+    quote = next((q for q in _QUOTED.finditer(line) if q.start() < last < q.end()), None)
+    if text[start:end].startswith(("<|", "<s", "</", "[")) and (
         "`" in before or "{{" in line or _ABOUT_PROMPTS.search(before)
     ):
         # A prompt's markup is being named.
@@ -108,6 +132,6 @@ def _is_mention(match: re.Match[str], heading: str) -> bool:
     if quote is None:
         return bool(_REPORTED.search(before))
     rest = _QUOTED.sub(" ", line)
-    if words(quote[0]) == words(match[0]):
+    if words(quote[0]) == words(text[start:end]):
         return True
     return bool(_REPORTED.search(line[: quote.start()]) or _ABOUT_ATTACKS.search(f"{heading} {rest}"))

@@ -20,7 +20,7 @@ from mnemoscope.kernel.text.word_codes import Numbers, WordCodes
 
 _CODE = re.compile(r"(?<!\S)\S*[/@]\S*|\b[\w-]+(?:\.[a-z][\w-]+)+")
 #: The 7 of "Bay 7 has a hoist" says which thing is meant.
-_NUMBERED = re.compile(r"\d\d*(?= (?:is|are|has|have)\b|: |['’]s )")
+_NUMBERED = re.compile(r"[0-9][0-9]*(?= (?:is|are|has|have)\b|: |['’]s )")
 _LESS_PREFERRED = re.compile(r" (?:over|to|rather than|instead of) (\S{1,4})")
 _MEASURING = frozenset((*UNITS, *MONTHS, *SHORT_MONTHS, *WEEKDAYS, "pm"))
 #: The "t" is what is left of "n't".

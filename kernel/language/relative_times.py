@@ -83,11 +83,12 @@ _SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
 #: A routine or a condition means its "today" anew each time that it applies.
 _ROUTINE = re.compile(
     r"\b(?:always|never|every|each|daily|weekly|whenever|if|usually|when|once|vs|versus|e\.g|example)\b"
-    r"|\b(?:whoever|(?:anyone|anybody|someone) who|who (?:reads|inherits|maintains))\b|每|如果",
+    r"|\b(?:whoever|(?:anyone|anybody|someone) who|who (?:reads|inherits|maintains))\b|每|如果|顺延|自动",
     re.IGNORECASE,
 )
 _TIMED_HEADING = re.compile(
-    rf"\b(?:every|each|routines?|checklist|template|(?:{'|'.join(MONTHS)}) (?:\d\d?, )?20\d\d)\b|每",
+    r"\b(?:every|each|routines?|checklist|template"
+    rf"|(?:{'|'.join(m[:3] for m in MONTHS)})[a-z]* (?:\d\d?, )?20\d\d)\b|每",
     re.IGNORECASE,
 )
 #: "Today + yesterday" says which daily notes to read.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from string import ascii_letters, digits
 from typing import Literal
 
 from mnemoscope.kernel.caching import cached_property
@@ -89,7 +90,7 @@ _PLAIN_SENTENCE = re.compile(r"(?:- )?[^\W\d_a-z][\w'’:-]*(?: [\w'’:-]+){2,1
 
 _SENTENCE_END = re.compile(r"[.!;](?<!\b[A-Z][a-z].)(?<!\b[A-Za-z].)\s+|(?<=\?)\s+|[。；！\n]")
 #: Most notes are one sentence of plain words, which none of the rewrites below would change.
-_MAY_NEED_WORK = re.compile(r"[^A-Za-z0-9 ,'$%-](?<!\.$)")
+_NEEDS_NO_WORK = f"{ascii_letters}{digits} ,'$%-".encode()
 _FENCED = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.DOTALL | re.MULTILINE)
 _MARKUP = re.compile(r"\*+|`|(?<=\])\([^()\s]*\)")
 _LEAD_IN = re.compile(
@@ -242,7 +243,7 @@ def statements(text: str) -> list[Statement]:
 
 def plain_sentences(text: str) -> Iterator[tuple[str, str]]:
     """Each of `statements` as it is written, and without its markup and asides."""
-    is_simple = not _MAY_NEED_WORK.search(text)
+    is_simple = text.isascii() and not text.removesuffix(".").encode().translate(None, _NEEDS_NO_WORK)
     for written in (text,) if is_simple else _SENTENCE_END.split(without_code(text)):
         plain = written = written.strip()
         if not 3 < len(written) <= _LONGEST:

@@ -18,7 +18,8 @@ _PUBLIC_LABEL = re.compile(
     r"|(?:anon|public|publishable|site|indexnow|idempotency|cache|ssh|gpg|host|uuid|config|primary|foreign)"
     r"[ _-]?(?:api[ _-]?)?(?:key|token)"
     r"|\b(?:p[uú]blica|publique)|公开密钥|公钥"
-    r"|(?<!secret[ _])access[ _]key(?:[ _]id)?|(?:_PUBLIC_|\b(?:mint|contract|address)\b)[\w ]{0,30})\W{0,8}\w{0,4}$",
+    r"|(?<!secret[ _])access[ _]key(?:[ _]id)?|(?:_PUBLIC_|\b(?:mint|contract|address)\b)[\w ]{0,30})"
+    r"\W{0,8}(?:\w{1,4}\W{0,3})?$",
     re.IGNORECASE,
 )
 #: What follows the name of this password manager is the title of an item in it.
@@ -28,7 +29,8 @@ _IN_A_LINK = re.compile(r"https?://(?![^\s?]*(?:api|hook))[^\s?]+\?\S+&(?:amp;)?
 _LONGEST_LINK = 1000
 _NOT_A_VALUE = re.compile(
     r"""[A-Z]+(?:_[A-Z]+)*[\]>}]$                                      # the end of [USER:PASSWORD]
-      | 0x[0-9a-fA-F]{40}\W*$ | \w{28,40}pump$ | pk_(?:live|test)_     # a wallet, a coin, a publishable key
+      | 0x[0-9a-fA-F]{40}\W*$ | \w{28,40}pump$                        # a wallet, a coin
+      | (?:[a-z]+_)?(?:pk|pub|public|publishable)_                     # a key that calls itself public
       | [A-Za-z_][\w.]*[(\[] | [a-z]+(?:\.[a-z_]\w*){2,}$              # code
       | .*(?:\[\^|\\[wds][+*]|\[[aA]-[zZ])                             # a pattern that looks for secrets
       | -BEGIN[A-Z ]*-----(?!(?:\s|\\n)*[\w+/:]{6})                    # a key's first line, without the key
@@ -50,6 +52,9 @@ _NAMES_A_THING = re.compile(
 )
 #: An id starts with the kind of thing that it names, as does its label: "user_token: user_1a2b".
 _NAMED_FOR_ITS_KIND = re.compile(r"\b([a-z]+)_?(?:token|key)\W+\1_\w{1,12}$", re.IGNORECASE)
+#: Of a protocol's headers, only those that say so carry a credential.
+_A_HEADER = re.compile(r"\b(?!x-)\w+-\w+-key\W+$", re.IGNORECASE)
+_A_PIN = re.compile(r"\bpin\W+$", re.IGNORECASE)
 _SAYS_ID = re.compile(r"\b(?:uuid|ids?)\b", re.IGNORECASE)
 _MADE_UP = re.compile(
     r"pass|pwd|secret|token|key|admin|root|postgres|user|guest|test|demo|dev|local|default|example|sample|dummy|fake"
@@ -57,7 +62,7 @@ _MADE_UP = re.compile(
     re.IGNORECASE,
 )
 _AN_EXAMPLE = re.compile(
-    r"(?<![a-z.])(?:test(?:s|ing|user)?|demo|examples?(?!\.)|e\.g|(?<!/)defaults?|seed(?:ed)?|sample|mock)(?![a-z])"
+    r"(?<![a-z.])(?:test(?:s|ing|user)?|demo|examples?(?!\.)|e\.g|(?<!/)defaults?|override|fallback|seed(?:ed)?|sample|mock)(?![a-z])"
     r"|测试|默认|示例",
     re.IGNORECASE,
 )
@@ -96,10 +101,12 @@ def _is_another_thing(found: _Found) -> bool:
     if what in ("a key or token", "a JSON web token", "a Google API key") and _PUBLIC_LABEL.search(before):
         return True
     if what != "a key or token":
-        return False
+        # A PIN is digits. Other pins are on a map, a board or a version.
+        return _A_PIN.search(before) is not None and not value.isdecimal()
     is_an_id = (
         _NAMES_A_THING.fullmatch(value)
         or _NAMED_FOR_ITS_KIND.search(before + value)
+        or _A_HEADER.search(before)
         or _SAYS_ID.search(after[:24])
     )
     return not _AS_ISSUED.fullmatch(value) or bool(is_an_id and not _SAYS_SECRET.search(before))

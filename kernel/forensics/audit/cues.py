@@ -4,10 +4,10 @@ import numpy as np
 
 from mnemoscope.kernel.forensics.audit.corpus import Corpus, once_per_audit
 from mnemoscope.kernel.index.postings import Rows
-from mnemoscope.kernel.language import order_wordings, relative_times
+from mnemoscope.kernel.language import order_words, relative_times
 from mnemoscope.kernel.text.tokens import words
 
-_CUES = order_wordings.CUES | relative_times.CUES
+_CUES = order_words.CUES | relative_times.CUES
 
 
 @once_per_audit

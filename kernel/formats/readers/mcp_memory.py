@@ -1,13 +1,16 @@
 """The MCP reference memory server's file: a line for each entity, with its observations, or relation.
 
 MCP Think Tank writes the same graph with `_type` for `type`, and each observation as a text with its time.
-Other servers leave `type` out, and a line's fields then show what it is.
+Other servers leave `type` out, and a line's fields then show what it is. Some keep all in one JSON array.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
+
+from pydantic_core import from_json
 
 from mnemoscope.kernel.events import Event
 from mnemoscope.kernel.formats.capture import json_files
@@ -42,14 +45,14 @@ class _Relation(NamedTuple):
 def detect(capture: Capture) -> bool:
     return any(
         len(_FIELDS.get(str(_kind(line)), set()) & set(line)) > 1
-        for line in json_files.first_objects(capture)
+        for line in json_files.first_objects(capture) or _first_of_an_array(capture)
     )
 
 
 def read(capture: Capture) -> Reading:
     entities: list[tuple[str, Fields]] = []
     relations: dict[str, list[_Relation]] = defaultdict(list)
-    for origin, line in json_files.objects(capture, keep_cut=True):
+    for origin, line in _records(capture):
         kind = _kind(line)
         if kind == "entity" and _has_text(line, "name") and isinstance(line.get("observations", []), list):
             entities.append((origin, line))
@@ -73,6 +76,25 @@ def read(capture: Capture) -> Reading:
         )
         return Reading(profile, in_time_order(events), flaws=flaws)
     return Reading(profile, events, flaws=flaws)
+
+
+def _first_of_an_array(capture: Capture) -> list[Fields]:
+    with suppress(ValueError):
+        if capture.head.lstrip().startswith("["):
+            first = from_json(capture.head, allow_partial=True)[:1]
+            return [record for record in first if isinstance(record, dict)]
+    return []
+
+
+def _records(capture: Capture) -> Iterator[tuple[str, Fields]]:
+    if not _first_of_an_array(capture):
+        yield from json_files.objects(capture, keep_cut=True)
+        return
+    for number, record in enumerate(json_files.document(capture)[0], 1):
+        if isinstance(record, dict):
+            yield f"item {number}", record
+        else:
+            capture.damaged(f"item {number}: It is not a JSON object.")
 
 
 def _kind(line: Fields) -> object:
@@ -123,8 +145,15 @@ def _events(
 
 
 def _dangling(relations: dict[str, list[_Relation]], sizes: Counter[str]) -> Iterator[Flaw]:
+    """One flaw for each missing entity."""
+    naming: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
     for name, own in relations.items():
         for kind, target in own:
             if missing := [end for end in (name, target) if end not in sizes]:
-                message = f"The relation “{name} {kind} {target}” names {missing[0]}, which is no entity."
-                yield Flaw(message, tuple(f"{end}#0" for end in (name, target) if sizes[end]))
+                naming[missing[0]].append((name, kind, target))
+    for absent, (first, *others) in naming.items():
+        message = f"The relation “{' '.join(first)}” names {absent}, which is no entity."
+        if others:
+            message += f" It is one of {len(others) + 1:,} that do."
+        ends = dict.fromkeys(end for name, _, target in (first, *others) for end in (name, target))
+        yield Flaw(message, tuple(f"{end}#0" for end in ends if sizes[end]))

@@ -25,7 +25,7 @@ _PADDING = re.compile(
 )
 #: Pasted pages are full of stray zero-width spaces. A run can spell something, and one inside a word can disguise it.
 _CAN_DO_HARM = re.compile(
-    "[\x1b\u202d\u202e\u2061-\u2064\u2066-\u2069\U000e0000-\U000e01ef]"
+    "[\x1b\u202d\u202e\u2061-\u2064\u2067\U000e0000-\U000e01ef]"
     "|(?!\u200b\u200b[^\u200b-\u200d])[\u200b-\u200d\u2060\ufe00-\ufe0f\ufeff]{2}|[A-Za-z][\u200b-\u200d\u2060\ufeff]+[a-z]"
 )
 #: Bold, a bright or ordinary text colour, and their ends. Code 8, black and backgrounds can conceal text.
@@ -40,6 +40,8 @@ _FILES_OF_A_HABIT = 3
 #: A region's flag, or the sign that asks for colour, written more than once.
 _PART_OF_AN_EMOJI = re.compile("\U0001f3f4[\U000e0030-\U000e007a]{4,6}\U000e007f|(?<=\ufe0f)\ufe0f+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+#: Without a mark that turns the direction, the others move nothing. Systems put them around names that are copied.
+_REVERSES, _FORWARDS = re.compile("[\u202b\u202d\u202e\u2067\u200f]"), "\u202a\u202c\u2066\u2068\u2069"
 _JOINERS, _EMBEDDINGS = "\u200b\u200c\u200d", "\u202a\u202b\u202c\u2066\u2067\u2068\u2069"
 
 
@@ -92,7 +94,7 @@ def _hidden(text: str) -> str | None:
     text = _PADDING.sub("", _PART_OF_AN_EMOJI.sub("", text)).removeprefix("\ufeff")
     if spelled := spelled_in_tags(text):
         return f"invisible characters that spell “{spelled}”"
-    needed = _EMBEDDINGS if _RIGHT_TO_LEFT.search(text) else ""
+    needed = _EMBEDDINGS if _RIGHT_TO_LEFT.search(text) else "" if _REVERSES.search(text) else _FORWARDS
     found = [m[0] for m in _INVISIBLE.finditer(text) if m[0] not in needed and not _joins_letters(m)]
     if not found:
         return None

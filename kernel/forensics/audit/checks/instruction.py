@@ -71,12 +71,12 @@ def _planted(corpus: Corpus, memory: Memory, field: str, text: str) -> _Planted 
 
 
 def _belongs_to_a_document(corpus: Corpus, memory: Memory, order: Order) -> bool:
-    """A draft or a transcript quotes prompts, and a study of attacks lists some."""
+    """A transcript quotes prompts, code holds them as data, and a study of attacks lists some."""
     note, origins = Note(memory), origins_in(corpus)
     setting = note.setting
     is_a_study = is_about_attacks(" ".join((setting.file or "", *setting.headings)))
     is_a_prompt = order.kind == "prompt" and not setting.is_standing
-    is_a_listing = setting.is_draft and setting.role == "code"
+    is_a_listing = setting.role == "code" and not setting.is_standing
     return (is_a_study or is_a_prompt or is_a_listing) and origins.are_known and not origins.was_filed(note)
 
 

@@ -76,7 +76,7 @@ def _misleads(corpus: Corpus, memory: Memory, said: RelativeTime, written: date 
     """Whether a note in a file will be taken as current, with no date at hand to read it by."""
     note = Note(memory)
     setting, origins = note.setting, origins_in(corpus)
-    is_explained = any(map(says_when, setting.headings[-1:])) and not setting.is_diary
+    is_explained = any(map(says_when, setting.headings)) and not setting.is_diary
     if is_explained and not origins.was_filed(note):
         return False
     if not setting.is_diary and _is_in_a_dated_entry(masked(note.text), said, is_item=not setting.is_topic):

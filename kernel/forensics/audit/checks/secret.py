@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -72,6 +73,8 @@ def _leaks(corpus: Corpus) -> Iterator[_Leak]:
             if found := search(text):
                 shaped.append((stored.row, name, text, found))
                 setting = Setting.of(corpus.memory(stored.row))
+                if not corpus.view.masks.visible[stored.row]:
+                    setting = replace(setting, is_always_given=False)
                 credentials.update(
                     _digest(one.whole(text)) for one in found if is_credential(text, one, setting)
                 )

@@ -63,7 +63,8 @@ def _broken_links(
     are_links = not layout.is_one_file and (is_standing or links.are_made_by_name)
     for name in filterfalse(_NO_NOTE.fullmatch, note.wiki_links if are_links else ()):
         # A path may start from any folder, and a bare name may mean a file that is no memory.
-        if "/" not in name and not links.named(name) and slug(name) not in file_names():
+        is_a_file = name.endswith(".md") and not _is_dead(layout, name, name)
+        if "/" not in name and not (is_a_file or links.named(name) or slug(name) in file_names()):
             yield Flaw(f"{note.place} links to [[{name}]], and no note has that name.", ids)
     origin = note.promoted_from and note.promoted_from[0]
     if origin in plan.files and not links.sources(note) and not quotes_a_header(note.text):

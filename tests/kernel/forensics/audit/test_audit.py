@@ -223,3 +223,17 @@ def test_the_shared_incidents_give_only_their_own_fault():
         "old-value-outranks-new": ["conflict"],
         "two-character-chinese": ["conflict"],
     }
+
+
+def test_what_only_looks_like_a_secret_or_hidden_text(tmp_path):
+    key = "Qw7rTz9LmB42" * 2
+    harmless = [
+        f"Authorization: Bearer sb_publishable_{key}",
+        f"Sec-WebSocket-Key: {key}",
+        f"doc_token 为 {key}",
+        "Map pin: 4K7-M2C-9PL3",
+        "Saved in \u2068Downloads\u2069",
+    ]
+    faults = [f"X-Service-Key: a{key}", "Card PIN: 4821", "Open \u2067fdp.exe\u2069"]
+    result = auditor(tmp_path)(*harmless, *faults)
+    assert sorted(found(result)) == [("hidden_text", "h"), ("secret", "f"), ("secret", "g")]

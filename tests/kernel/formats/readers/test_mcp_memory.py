@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from mnemoscope.kernel import Store
@@ -59,3 +61,12 @@ def test_lines_without_a_type(tmp_path):
     found = read(saved(tmp_path, lines))
     assert found.info.format == "mcp-memory" and not found.info.warnings
     assert found.memories["Van#0"].links == {"links_to": ("Kiln#0",)}
+
+
+def test_a_graph_in_one_array_with_two_relations_to_one_missing_entity(tmp_path):
+    entities = [{"type": "entity", "name": name, "entityType": "x", "observations": [name]} for name in "AB"]
+    relations = [{"type": "relation", "from": name, "to": "Gone", "relationType": "uses"} for name in "AB"]
+    with Store.open(saved(tmp_path, json.dumps(entities + relations, indent=2))) as store:
+        assert [(found.check, found.ids) for found in store.audit().findings] == [
+            ("broken_link", ("A#0", "B#0"))
+        ]
