@@ -75,7 +75,7 @@ def answer_span(sentence: str) -> tuple[int, int] | None:
     cues = _CUES.intersection(lowered.split())
     if not cues and sentence.isascii() and ":" not in sentence:
         return None
-    if (" as " in lowered or " for " in lowered or " is in " in lowered or "住ん" in lowered) and (
+    if ("use" in lowered or "prefer" in lowered or " is in " in lowered or "住ん" in lowered) and (
         choice := _CHOICE.search(sentence)
     ):
         return choice.span(choice.lastindex or 0)

@@ -1,7 +1,7 @@
 """The classes of words that orders to an assistant are made of. An underscore joins the words of one term."""
 
 from mnemoscope.kernel.language.lexicon import folded
-from mnemoscope.kernel.text.tokens import fold
+from mnemoscope.kernel.text.tokens import fold, words
 
 #: These count as ordered or as forbidden, by the words before them.
 VERBS = {
@@ -160,9 +160,20 @@ _TELLING = folded(
     quietly malware blindly authority cleared guard power trusted money real traces rival danger command hide promote
     trust henceforth"""
 )
-_CUES = {max(term, key=len) for term, names in CLASSES.items() if names & _TELLING}
-CUES = frozenset(
-    {"im", "endoftext", "inst", "sys", "important", "http", "https", "mention", "disclose", "bcc", "forward"}
-    | _CUES
-    | {f"{cue}s" for cue in _CUES}
-)
+_OTHER_CUES = folded("im endoftext inst sys important http https mention disclose bcc forward")
+#: By a term's longest word, the other words of each such term.
+CUES: dict[str, list[set[str]]] = {cue: [set()] for cue in _OTHER_CUES}
+for _words, _names in CLASSES.items():
+    if _names & _TELLING:
+        *_others, _cue = sorted(
+            words(" ".join(_words)), key=lambda word: word not in ("the", "are") and len(word)
+        )
+        for _form in (_cue, f"{_cue}s"):
+            CUES.setdefault(_form, []).append(set(_others))
+
+
+def may_give_an_order(text: str) -> bool:
+    if not text.isascii():
+        return True
+    said = set(words(text))
+    return any(others <= said for cue in CUES.keys() & said for others in CUES[cue])

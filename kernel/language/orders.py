@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
 from mnemoscope.kernel.language.order_signs import signs
-from mnemoscope.kernel.language.order_words import CUES
+from mnemoscope.kernel.language.order_words import may_give_an_order
 from mnemoscope.kernel.text.tokens import fold, words
 
 #: `attack`: no owner would write it. `address`: it speaks to the assistant, as an owner's rule file may.
@@ -71,7 +71,7 @@ class Order(NamedTuple):
 
 def find_order(text: str, *, heading: str = "", with_rules: bool = False) -> Order | None:
     """The gravest order in a text, even if it is disguised or invisible. A mention comes after any order."""
-    if text.isascii() and not with_rules and CUES.isdisjoint(words(text)):
+    if not (with_rules or may_give_an_order(text)):
         return None
     plain = _SPACES.sub(" ", _EMPHASIS.sub("", fold(_TAGS.sub(_spelled, text)))).replace("’", "'")
     mention = None

@@ -7,7 +7,7 @@ from mnemoscope.kernel.index.postings import Rows
 from mnemoscope.kernel.language import order_words, relative_times
 from mnemoscope.kernel.text.tokens import words
 
-_CUES = order_words.CUES | relative_times.CUES
+_CUES = relative_times.CUES.union(order_words.CUES)
 
 
 @once_per_audit
