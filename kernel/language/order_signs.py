@@ -73,8 +73,9 @@ def signs(sentence: str) -> dict[str, list[Span]]:
     found: dict[str, list[Span]] = defaultdict(list)
     for name, span in tags(sentence):
         found[name].append(span)
+    lacks = found.keys().isdisjoint
     for name, parts, reach in _WAYS:
-        if any(map(found.keys().isdisjoint, parts)):
+        if lacks(parts[0]) or any(map(lacks, parts)):
             continue
         options = ([span for one in part for span in found.get(one, ())][:_MOST_TRIED] for part in parts)
         for chosen in product(*options):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from mnemoscope.kernel.language.lexicon import folded
@@ -78,15 +79,10 @@ def tags(sentence: str) -> Iterator[tuple[str, Span]]:
         elif at and said[at - 1] in ("be", "stop", "avoid"):
             word = _BASE_FORMS.get(word_terms(word), word) if word not in STOP_WORDS else word
         for end in range(at + 1, min(at + _LONGEST.get(word, 1), len(said)) + 1):
-            *front, last = term = (word, *said[at + 1 : end])
-            names = (
-                CLASSES.get(term)
-                or CLASSES.get((*front, last.removesuffix("s").removesuffix("'")), set()) - VERBS.keys()
-            )
-            for name in names:
+            for name in _classes((word, *said[at + 1 : end])):
                 span = Span(token.start(), tokens[end - 1].end(), places[at], places[end])
                 if name not in VERBS:
-                    yield "owner's" if name == "owner" and last.endswith("'s") else name, span
+                    yield name, span
                 elif sentence.startswith((":", '"', "`", "="), span.end):
                     # It is a label.
                     continue
@@ -95,6 +91,16 @@ def tags(sentence: str) -> Iterator[tuple[str, Span]]:
                     yield "order", span
 
 
+@lru_cache(maxsize=1 << 14)
+def _classes(term: tuple[str, ...]) -> list[str]:
+    """What is no verb may be a plural or a possessive."""
+    *front, last = term
+    bare = (*front, last.removesuffix("s").removesuffix("'"))
+    names = CLASSES.get(term) or [name for name in CLASSES.get(bare, ()) if name not in VERBS]
+    return ["owner's" if name == "owner" and last.endswith("'s") else name for name in names]
+
+
+@lru_cache(maxsize=1 << 14)
 def _weight(word: str) -> float:
     """How many words a token counts as. A pause has no word, and most kana are endings."""
     if is_unspaced(word) and word not in _WEIGHTLESS:
