@@ -7,6 +7,7 @@ from mnemoscope.kernel.language.claims import Claim
 from mnemoscope.kernel.language.overlap import Terms
 from mnemoscope.kernel.language.sentences import Term, parse
 from mnemoscope.kernel.language.stems import stems
+from mnemoscope.kernel.language.values import is_comparable
 
 _TAG = re.compile(r"^\[[^\]]{1,40}\] ")
 #: These only join a thing to its value, or say whose memory it is.
@@ -14,6 +15,8 @@ _LINKING = stems("""
     listen live sit stand stay remain cost hold held kept located happen fall equal amount configure fixed exactly
     current may nutzerin läuft kostet dauert steht
 """) | set("为每毎")
+#: In a reply these are padding. In a memory they may make a wish or an opinion of the answer.
+_HEDGING = stems("want hope think believe guess recommend suggest advise ask try idea wait seem last")
 
 
 def words_of_its_own(claim: Claim, text: str, others: Sequence[str]) -> list[Term]:
@@ -40,12 +43,20 @@ def words_of_its_own(claim: Claim, text: str, others: Sequence[str]) -> list[Ter
             clause.terms[-1], sentence.terms[min(of_the_question, default=0)], key=sentence.terms.index
         )
     given = (claim.question, claim.answer, *map(parse, others))
-    known = Terms(term for each in given for term in each.terms)
-    stretch = sentence.terms[: sentence.terms.index(last) + 1]
-    return [term for term in stretch if not (_only_links(term) or term in known)]
+    used = [term for each in given for term in each.terms]
+    known, stretch = Terms(used), sentence.terms[: sentence.terms.index(last) + 1]
+    unexplained = (term for term in stretch if term not in known or _has_its_own_unit(term, used))
+    return [term for term in unexplained if not _only_links(term)]
+
+
+def _has_its_own_unit(term: Term, others: Sequence[Term]) -> bool:
+    """A bare 4 is found in "4 seconds", but where nobody else speaks of a time, that may count something else."""
+    if not term.value or term.value.dimension in ("number", "code", "date"):
+        return False
+    return not any(other.value and is_comparable(term.value, other.value) for other in others)
 
 
 def _only_links(term: Term) -> bool:
     """Or says how often, as "daily" does."""
     is_a_period = term.value and term.value.dimension == "duration" and term.value.figure == "1"
-    return term.is_filler or term.stem in _LINKING or bool(is_a_period)
+    return (term.is_filler and term.stem not in _HEDGING) or term.stem in _LINKING or bool(is_a_period)

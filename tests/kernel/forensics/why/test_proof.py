@@ -66,6 +66,10 @@ def test_another_owners_memory_does_not(tmp_path, monkeypatch):
          "The spare lid for the kiln costs 900 euros.", "The kiln costs 4,200 euros.", "spare lid"),
         ("Wer ist Hafenmeister?", "Ilse Brandvold", "Tomas Quill",
          "Ilse Brandvold ist stellvertretender Hafenmeister.", "Hafenmeister ist Tomas Quill.", "stellvertretender"),
+        ("How many rinses does the washer do?", "5", "3", "The washer rinses for 5 minutes.",
+         "The washer does 3 rinses.", "5 minutes"),
+        ("What is the relay's port?", "7031", "7048", "The user wants port 7031 for the relay.",
+         "The relay's port is 7048.", "wants"),
         ("厂长是谁？", "孟知秋", "卫长河", "孟知秋是副厂长。", "厂长是卫长河。", "副"),
     ],
 )  # fmt: skip
