@@ -135,7 +135,7 @@ class AnswerHistory:
 
     def _writes_to_try(self, today: View) -> list[int]:
         ids = {memory.id for memory in self._ever_recalled(today)}
-        touching = sorted({n for id_ in ids for n in today.log.numbers(memory=id_, ops=OPS - RECORD_OPS)})
+        touching = today.log.numbers(memory=ids, ops=OPS - RECORD_OPS)
         last = today.cut.write
         even = (last * step // _EVEN_STEPS for step in range(1, _EVEN_STEPS + 1))
         return sorted({*touching[:: len(touching) // _MOST_TRIED + 1], *even} - {0})

@@ -26,9 +26,10 @@ _MENTIONS = """
     JOIN memories m ON m.row = x.memory
 """
 _TOUCHING = """row IN (
-    SELECT row FROM writes WHERE memory = {0} UNION SELECT write FROM mentions WHERE memory = {0}
-    UNION SELECT write FROM marks WHERE memory = {0} UNION SELECT write FROM reviews WHERE premise = {0})
-""".format("(SELECT row FROM memories WHERE id = :id)")
+    WITH named AS (SELECT m.row FROM json_each(:ids) CROSS JOIN memories m ON m.id = value)
+    SELECT row FROM writes WHERE memory IN named UNION SELECT write FROM mentions WHERE memory IN named
+    UNION SELECT write FROM marks WHERE memory IN named UNION SELECT write FROM reviews WHERE premise IN named)
+"""
 
 
 def grouped(rows: Iterable[tuple[int, str, str]]) -> dict[int, dict[str, tuple[str, ...]]]:
@@ -79,13 +80,13 @@ class Log:
         ops: Iterable[str] | None = None,
         author: str | None = None,
         run: str | None = None,
-        memory: str | None = None,
+        memory: str | Iterable[str] | None = None,
         after: int = 0,
         until: int | None = None,
     ) -> list[int]:
-        """The writes that match every filter. `memory` matches any that changed or named that id."""
+        """The writes that match every filter. `memory` matches any that changed or named that id, or one of those."""
         conditions = ["row > :after"] + ([] if until is None else ["row <= :until"])
-        values: dict[str, Any] = {"after": after, "until": until, "author": author, "run": run, "id": memory}
+        values: dict[str, Any] = {"after": after, "until": until, "author": author, "run": run}
         if ops is not None:
             values["ops"] = json.dumps(chosen := list(ops))
             conditions.append("op IN (SELECT value FROM json_each(:ops))")
@@ -95,6 +96,7 @@ class Log:
             if values[name] is not None:
                 conditions.append(f"{name} = (SELECT row FROM labels WHERE label = :{name})")
         if memory is not None:
+            values["ids"] = json.dumps([memory] if isinstance(memory, str) else list(memory))
             conditions.append(_TOUCHING)
         # The unary plus keeps the planner on the selective index rather than on the row range.
         where = " AND ".join(f"+{c}" if c.startswith(("row >", "row <")) else c for c in conditions)

@@ -177,6 +177,7 @@ def without_hints(memories: Sequence[Memory]) -> tuple[list[Memory], list[Memory
 def holds_on(view: View, memories: Sequence[Memory]) -> tuple[Hold, ...]:
     guard = Guard(view)
     distinct = list({memory.id: memory for memory in memories}.values())[:_HOLDS_SHOWN]
+    guard.expect(distinct)
     return tuple(hold for memory in distinct for hold in guard.holds_on(memory))
 
 

@@ -98,7 +98,7 @@ class Onset:
     def _writes(self, rows: Iterable[int]) -> set[int]:
         view = self._view
         ids = {memory.id for memory in view.read(sorted(rows))}
-        return {n for i in ids for n in view.log.numbers(memory=i, ops=_CHANGES, until=view.cut.write)}
+        return set(view.log.numbers(memory=ids, ops=_CHANGES, until=view.cut.write))
 
     def _thinned(self, points: list[int]) -> list[int]:
         room = self._case.replay.budget // 2

@@ -112,26 +112,23 @@ def leaked(history: History, trace: Write, scope: Scope) -> list[Memory]:
 
 def tasks_that_used(today: View, culprits: Sequence[Memory], answers: Answers) -> list[str]:
     """The tasks that used a memory while it had the faulty text. A failed one that does not say counts too."""
-    tasks: dict[str, int] = {}
-    for culprit in culprits:
-        if not (numbers := today.log.numbers(memory=culprit.id, ops=["trace"])):
+    by_id, revisions = {culprit.id: culprit for culprit in culprits}, cache(today.revisions)
+
+    def was_faulty(culprit: Memory, write: int) -> bool:
+        known = [revision for revision in revisions(culprit.id) or [culprit] if revision.write < write]
+        return bool(known) and (known[-1].text == culprit.text or answers.carries(known[-1].text))
+
+    tasks = []
+    for trace in today.log.read(today.log.numbers(memory=by_id, ops=["trace"])):
+        if today.scope.bound and not today.scope.covers(trace.workspace, trace.agent, shared=False):
             continue
-        revisions = today.revisions(culprit.id) or [culprit]
-        for trace in today.log.read(numbers):
-            if today.scope.bound and not today.scope.covers(trace.workspace, trace.agent, shared=False):
-                continue
-            used = trace.mentions.get("used") or (reached(trace) if trace.outcome == "failure" else ())
-            if "session" in trace.detail:
-                # A conversation's turn is given all that is always loaded, so only its answer shows what it used.
-                used = reached(trace) if _gave(trace, answers) else ()
-            known = [revision for revision in revisions if revision.write < trace.number]
-            if (
-                culprit.id in used
-                and known
-                and (known[-1].text == culprit.text or answers.carries(known[-1].text))
-            ):
-                tasks.setdefault(str(trace.detail.get("task", f"@{trace.number}")), trace.number)
-    return sorted(tasks, key=tasks.__getitem__)
+        used = trace.mentions.get("used") or (reached(trace) if trace.outcome == "failure" else ())
+        if "session" in trace.detail:
+            # A conversation's turn is given all that is always loaded, so only its answer shows what it used.
+            used = reached(trace) if _gave(trace, answers) else ()
+        if any(was_faulty(by_id[name], trace.number) for name in used if name in by_id):
+            tasks.append(str(trace.detail.get("task", f"@{trace.number}")))
+    return list(dict.fromkeys(tasks))
 
 
 def _nearly_equal(asked: set[str], query: set[str]) -> bool:

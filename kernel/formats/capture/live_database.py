@@ -1,5 +1,6 @@
 """Reading a native store, without locks, while another process may start to write it."""
 
+import os
 import sqlite3
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,7 @@ class FollowingDatabase(Database):
 
     def _stat(self) -> tuple[int, int] | None:
         try:
-            stat = self._path.stat()
+            stat = os.stat(self._name)  # noqa: PTH116  It runs after every statement, and pathlib is slower.
         except OSError:
             return None
         return stat.st_size, stat.st_mtime_ns
