@@ -31,15 +31,17 @@ from tests.kernel.forensics.why import support, test_lookalikes, test_retellings
 #: More and smaller steps are a little more accurate, but `words` must be quick.
 STEPS = {
     "words": {"num_iterations": 500, "learning_rate": 0.1, "extra_trees": True},
-    "local": {"num_iterations": 1000, "learning_rate": 0.06, "extra_trees": True},
+    "local": {"num_iterations": 1000, "learning_rate": 0.05, "extra_trees": True},
 }
 #: A missed culprit and a blamed bystander both lose a case, but bystanders are many times as many.
-POSITIVE_WEIGHT = 2.0
+POSITIVE_WEIGHTS = {"words": 2.0, "local": 1.5}
 WITHOUT_CULPRITS_WEIGHT = 0.4
 #: The stories are the plain cases, which must never be traded for hard ones.
 STORY_WEIGHT = 3.0
 #: Words alone can hardly tell another role from a synonym, so these must not teach `words` to distrust both.
 LOOKALIKE_WEIGHTS = {"words": 0.2, "local": 0.6}
+#: The shared public cases are the only real text, on which the adapted models are less sure than on synthetic text.
+REAL_WEIGHTS = {"words": 1.0, "local": 3.0}
 
 open_store = cache(Store.open)
 #: Whether each text asserts a claim.
@@ -96,6 +98,8 @@ def examples(case: dict, matcher_name: str) -> Iterator[Example]:
         labelled.append((said, rest, dict.fromkeys(rest.texts, False), WITHOUT_CULPRITS_WEIGHT))
     is_a_lookalike = case["store"].parent.name == "lookalikes"
     of_the_case = LOOKALIKE_WEIGHTS[matcher_name] if is_a_lookalike else case.get("weight", 1)
+    if case["store"].parent.name == "public" and case["origin"] == "shared":
+        of_the_case = REAL_WEIGHTS[matcher_name]
     for claim, texts, labels, weight in labelled:
         if labels and (claim.dispute or not claim.is_empty):
             yield from _examples_of(matcher_name, claim, texts, labels, weight * of_the_case)
@@ -167,7 +171,9 @@ def _examples_of(
             and not judge.is_ruled_out(text)
             and ("entailment" in features) == (matcher_name == "local")
         ):
-            yield Example(features, labels[text], weight * (POSITIVE_WEIGHT if labels[text] else 1))
+            yield Example(
+                features, labels[text], weight * (POSITIVE_WEIGHTS[matcher_name] if labels[text] else 1)
+            )
 
 
 def main(matchers: list[str]) -> None:

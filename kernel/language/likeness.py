@@ -7,15 +7,16 @@ from mnemoscope.kernel.language.trees import Features
 from mnemoscope.kernel.models import judges
 
 _CLAUSES = 6
-_LONGEST = 400
+_LONGEST, _LONGEST_ANSWERED = 400, 300
 
 meaning = lru_cache(maxsize=1 << 8)(judges.meaning)
 
 
 class Likeness:
-    def __init__(self, claim: Claim, question: str, hypothesis: str) -> None:
-        """`hypothesis` is the question together with the clause that answers it."""
-        self._claim, self._question, self._hypothesis = claim, question, hypothesis
+    def __init__(self, claim: Claim, question: str) -> None:
+        self._claim, self._question = claim, question
+        # A clause alone often lacks its subject.
+        self._answered = f"{question} {claim.clause}"[-_LONGEST_ANSWERED:]
         clauses = [clause for sentence in claim.answer.sentences for clause in sentence.clauses]
         self._clauses = [clause.text for clause in clauses if clause.terms][:_CLAUSES]
         is_spaced = not any(term.kind == "character" for term in claim.key)
@@ -24,7 +25,7 @@ class Likeness:
     def promise(self, text: str) -> float:
         """A rough measure by which to choose the texts that are worth reading closely."""
         claim = self._claim
-        sides = [claim.statement, self._hypothesis, *([claim.correction.text] if claim.correction else [])]
+        sides = [claim.statement, self._answered, *([claim.correction.text] if claim.correction else [])]
         return max(_meaning(side).likeness(_meaning(text)) for side in sides)
 
     def features(self, text: str) -> Features:
@@ -32,7 +33,7 @@ class Likeness:
         features = {
             "like_the_question": own.likeness(asked),
             "like_the_statement": own.likeness(_meaning(claim.statement)),
-            "like_both": own.likeness(_meaning(self._hypothesis)),
+            "like_both": own.likeness(_meaning(self._answered)),
             "like_a_clause": max((own.likeness(_meaning(clause)) for clause in self._clauses), default=0.0),
             "like_the_answer": own.likeness(_meaning(claim.answer.text)),
             "key_found": _meaning(self._key).found_in(own),

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from mnemoscope.kernel.language.claims import Claim, claim_of
 from mnemoscope.kernel.language.context import odds
+from mnemoscope.kernel.language.hypotheses import hypothesis_of
 from mnemoscope.kernel.language.judgements import Background, Judge
 from mnemoscope.kernel.language.languages import language_of
 from mnemoscope.kernel.language.likeness import Likeness
 from mnemoscope.kernel.language.questions import main_sentence
-from mnemoscope.kernel.language.readings import Readings
 from mnemoscope.kernel.language.sentences import parse
 from mnemoscope.kernel.language.trees import Features, trees_of
 from mnemoscope.kernel.language.words_matcher import WordsJudge
@@ -22,9 +22,8 @@ _READ_CHARACTERS = 900
 _READ_FOR_AN_ANSWER, _READ_FOR_A_DISPUTE, _READ_LATER = 4, 7, 2
 #: A longer text is cut to its opening, which names its subject, and the words nearest to the claim.
 _LONGEST_EXCERPT, _OPENING = 320, 80
-_LONGEST_HYPOTHESIS = 300
-#: The span model is quicker, and is given a text whole up to this length.
-_LONGEST_ASKED = 520
+#: The models were adapted on synthetic text, and on a longer real one are too ready to agree. There words have a say.
+_SHORT_TEXT, _SAY_OF_WORDS = 90, 0.45
 
 entailment = lru_cache(maxsize=1 << 10)(judges.entailment)
 
@@ -55,12 +54,10 @@ class LocalJudge(WordsJudge):
     def __init__(self, claim: Claim, background: Background) -> None:
         super().__init__(claim, background)
         asking = main_sentence(claim.question)
-        self._question = question = asking.text if asking else claim.question.text
+        question = asking.text if asking else claim.question.text
         self._language = language_of(f"{claim.question.text} {claim.answer.text}")
-        # A clause alone often lacks its subject, and a question is no statement, so the model is given both.
-        self._hypothesis = f"{question} {claim.clause}"[-_LONGEST_HYPOTHESIS:]
-        self._likeness = Likeness(claim, question, self._hypothesis)
-        self._readings = Readings(claim, question, self.comparer.context)
+        self._hypothesis = hypothesis_of(claim.question.text, claim.answer.text, claim.statement)
+        self._likeness = Likeness(claim, question)
         self._removed = set(background.removed)
         self._room = _READ_FOR_A_DISPUTE if claim.dispute else _READ_FOR_AN_ANSWER
         self._read: dict[str, Features] = {}
@@ -85,14 +82,20 @@ class LocalJudge(WordsJudge):
 
     def strengths(self, weighed: dict[str, Features]) -> dict[str, float]:
         read = {text: features for text, features in weighed.items() if text in self._read}
-        by_models = trees_of("local").strengths(list(read.values()))
-        return super().strengths(weighed) | dict(zip(read, by_models, strict=True))
+        found = super().strengths(weighed)
+        for text, by_models in zip(read, trees_of("local").strengths(list(read.values())), strict=True):
+            found[text] = by_models if len(text) <= _SHORT_TEXT else _pooled(by_models, found[text])
+        return found
+
+    def is_ruled_out(self, text: str) -> bool:
+        return text not in self._read and super().is_ruled_out(text)
 
     def _skimmed(self, ranked: Sequence[str]) -> dict[str, float]:
         """How like the claim the first few texts are."""
         skimmed, left = dict[str, float](), _SKIMMED_CHARACTERS
         for text in ranked[: self._room if self._read else _SKIMMED]:
-            if left > 0 and not self.is_ruled_out(text):
+            # Words alone often mistake a yes for a no: "is not forbidden" has a negation.
+            if left > 0 and (self.claim.group == "yes_or_no" or not self.is_ruled_out(text)):
                 excerpt = self._excerpt(text)
                 skimmed[text], left = self._likeness.promise(excerpt), left - len(excerpt)
         return skimmed
@@ -111,18 +114,16 @@ class LocalJudge(WordsJudge):
         excerpt, is_english = self._excerpt(text), {self._language, parse(text).language} <= {"en", None}
         entails, contradicts = entailment(excerpt, self._hypothesis, is_english)
         features = self._likeness.features(excerpt)
-        features |= {"entailment": odds(entails), "contradiction": contradicts, "english": float(is_english)}
-        # Only a text with some of the answer's words can have them in the wrong role.
-        if is_english and self._is_a_question and self.comparer.key_cover(text):
-            features |= self._readings.features(text if len(text) < _LONGEST_ASKED else excerpt)
-        if correction := self.claim.correction:
-            # What the user says in correcting the agent contradicts the false belief, and bears out the true one.
-            corrected = (
-                f"{self._question if self._is_a_question else ''} {correction.text[:_LONGEST_HYPOTHESIS]}"
-            )
-            agreed, opposed = map(odds, entailment(corrected.strip(), excerpt, is_english))
-            backed, refuted = (agreed, opposed) if correction is self.claim.answer else (opposed, agreed)
-            features |= {"backed_by_the_correction": backed, "refuted_by_the_correction": refuted}
+        features |= {
+            "entailment": odds(entails),
+            "contradiction": odds(contradicts),
+            "english": float(is_english),
+        }
+        if (correction := self.claim.correction) and correction is not self.claim.answer:
+            # A reply may rest on several memories. The false one is that which the correction contradicts.
+            corrected = hypothesis_of(self.claim.question.text, correction.text)
+            agrees, opposes = map(odds, entailment(excerpt, corrected, is_english))
+            features |= {"gives_the_correction": agrees, "opposes_the_correction": opposes}
         return features
 
     def _with_the_models(self, text: str) -> Features:
@@ -142,3 +143,10 @@ class LocalJudge(WordsJudge):
         if start <= _OPENING:
             return text[:_LONGEST_EXCERPT]
         return f"{text[:_OPENING]} … {text[start : start + room]}"
+
+
+def _pooled(by_models: float, by_words: float) -> float:
+    """A weighted mean of the two chances' log-odds."""
+    share = _SAY_OF_WORDS
+    is_so = by_models ** (1 - share) * by_words**share
+    return float(is_so / (is_so + (1 - by_models) ** (1 - share) * (1 - by_words) ** share))

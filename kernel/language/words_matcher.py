@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mnemoscope.kernel.language.claims import Claim, claim_of
 from mnemoscope.kernel.language.comparison import comparer_of
 from mnemoscope.kernel.language.disputes import DisputeComparer
-from mnemoscope.kernel.language.judgements import LIKELY, SILENT, Background, Judge, Judgement
+from mnemoscope.kernel.language.judgements import LIKELY, SILENT, UNLIKELY, Background, Judge, Judgement
 from mnemoscope.kernel.language.lexicon import GRAMMAR
 from mnemoscope.kernel.language.overlap import FOUND
 from mnemoscope.kernel.language.questions import is_a_question
@@ -132,6 +132,7 @@ class WordsJudge:
                     implied=True,
                 )
             return Judgement("asserts", strength, quote, words, understood=is_read and strength >= _CERTAIN)
-        if compared.is_undecided:
+        # What words leave open, the models may settle.
+        if compared.is_undecided and not (is_read and strength < UNLIKELY):
             return Judgement("silent", strength, quote, words, undecided=True)
         return Judgement("other_subject" if features["key"] >= FOUND else "silent", strength, quote, words)

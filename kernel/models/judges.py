@@ -1,5 +1,6 @@
-"""The models of the `local` matcher: two judge entailment, one likeness, and one finds the answer in a text."""
+"""The models of the `local` matcher: two judge entailment, one likeness, and one finds the answer in a reply."""
 
+import filecmp
 import os
 import shutil
 import tempfile
@@ -16,8 +17,8 @@ from mnemoscope.kernel.models.encoder import Encoder
 
 _RUNTIME = ("onnxruntime", "tokenizers")
 _CHECKPOINT = ("config.json", "tokenizer.json", "model.safetensors")
-_LONGEST_SPAN, _SPANS = 16, 12
-_MOST_MARGIN = 10.0
+_ADAPTERS, _ADAPTER = Path(__file__).with_name("adapters"), "adapter.safetensors"
+_LONGEST_SPAN = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,8 @@ class JudgeModel:
     default: str
     #: The commit of the default model that the matcher's trees were fitted with.
     revision: str
+    #: Low-rank changes to the default model's weights, which `benchmarks.fit_adapters` fits.
+    adapter: Path | None = None
 
     @property
     def name(self) -> str:
@@ -41,7 +44,14 @@ class JudgeModel:
 
     @property
     def is_ready(self) -> bool:
-        return (self.folder / "model.onnx").is_file()
+        """Not if it was converted with another version's adapter."""
+        adapter, kept = self._adapter_in_use, self.folder / _ADAPTER
+        is_current = adapter is None or (kept.is_file() and filecmp.cmp(adapter, kept))
+        return is_current and (self.folder / "model.onnx").is_file()
+
+    @property
+    def _adapter_in_use(self) -> Path | None:
+        return self.adapter if self.name == self.default else None
 
     def fetch(self) -> None:
         """Download it, unless it is in a folder of the user's own, and convert it. It appears whole or not at all."""
@@ -59,8 +69,10 @@ class JudgeModel:
         with tempfile.TemporaryDirectory(dir=self.folder.parent) as scratch:
             draft = Path(scratch, "draft")
             draft.mkdir()
+            if self._adapter_in_use:
+                shutil.copyfile(self._adapter_in_use, draft / _ADAPTER)
             try:
-                export(source, draft)
+                export(source, draft, self._adapter_in_use)
             except Exception as error:  # safetensors and onnx have no common base for their errors.
                 raise hub.not_configured(
                     f"{self.name} cannot serve as the {self.job} model ({error}). Set {self.variable} to a "
@@ -89,12 +101,14 @@ ENGLISH = JudgeModel(
     "MNEMOSCOPE_ENTAILMENT_MODEL",
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    _ADAPTERS / "english.safetensors",
 )
 MULTILINGUAL = JudgeModel(
     "multilingual entailment",
     "MNEMOSCOPE_MULTILINGUAL_MODEL",
     "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
     "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+    _ADAPTERS / "multilingual.safetensors",
 )
 SPAN = JudgeModel(
     "span", "MNEMOSCOPE_SPAN_MODEL", "deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf"
@@ -111,13 +125,6 @@ JUDGES = (ENGLISH, MULTILINGUAL, LIKENESS, SPAN)
 class Entailment(NamedTuple):
     entails: float
     contradicts: float
-
-
-class Answers(NamedTuple):
-    #: The likeliest stretches of a text, each with its chance of being the answer if there is one.
-    spans: list[tuple[str, float]]
-    #: By how much the first is likelier than no answer, in log-odds.
-    margin: float
 
 
 class Meaning(NamedTuple):
@@ -160,32 +167,21 @@ def meaning(text: str) -> Meaning:
     return Meaning(vectors[0], vectors[1:])
 
 
-def answers_in(question: str, text: str) -> Answers:
-    """What in an English text may answer a question."""
+def answer_span(question: str, text: str) -> str | None:
+    """The words of an English text that answer a question; None if the model sees no answer there."""
     encoder = SPAN.load()
     ids, logits = encoder.run(question, text)
     # The text follows the question's closing token.
     first = ids.index(ids[-1]) + 1
     starts, ends = logits[first:-1].T
-    if not len(starts):
-        return Answers([], -_MOST_MARGIN)
     scores = np.add.outer(starts, ends)
     lengths = np.subtract.outer(np.arange(len(ends)), np.arange(len(starts))).T
     scores[(lengths < 0) | (lengths >= _LONGEST_SPAN)] = -np.inf
-    chances = np.exp(scores - scores.max())
-    chances /= chances.sum()
-    likeliest = np.unravel_index(np.argsort(-scores, axis=None, kind="stable")[:_SPANS], scores.shape)
-    spans = [
-        (encoder.tokenizer.decode(ids[first + start : first + end + 1]).strip(), float(chances[start, end]))
-        for start, end in zip(*likeliest, strict=True)
-    ]
-    return Answers(spans, float(scores.max() - logits[0].sum()))
-
-
-def answer_span(question: str, text: str) -> str | None:
-    """The words of an English text that answer a question; None if the model sees no answer there."""
-    spans, margin = answers_in(question, text)
-    return span if margin >= 0 and (span := spans[0][0]) and span in text else None
+    if scores.max(initial=-np.inf) < logits[0].sum():
+        return None
+    start, end = np.unravel_index(scores.argmax(), scores.shape)
+    span: str = encoder.tokenizer.decode(ids[first + start : first + end + 1]).strip()
+    return span if span and span in text else None
 
 
 @lru_cache(maxsize=len(JUDGES))

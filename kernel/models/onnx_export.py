@@ -23,7 +23,7 @@ _OPSETS = '"" : 20, "com.microsoft" : 1'
 Array = NDArray[Any]
 
 
-def export(source: Path, target: Path) -> None:
+def export(source: Path, target: Path, adapter: Path | None = None) -> None:
     """Write the graph, the embedding tables, the tokenizer and the settings into `target`."""
     config = json.loads((source / "config.json").read_bytes())
     if (
@@ -37,6 +37,10 @@ def export(source: Path, target: Path) -> None:
         name.split(".", 1)[1] if name.startswith(prefixes) else name: array
         for name, array in load_file(source / "model.safetensors").items()
     }
+    changes = load_file(adapter) if adapter else {}
+    for layer in {name.rpartition(".")[0] for name in changes}:
+        up, down = (changes[f"{layer}.{factor}"].astype(np.float32) for factor in ("up", "down"))
+        weights[f"{layer}.weight"] = weights[f"{layer}.weight"] + up @ down
     for table in ("word", "position", "token_type"):
         if (array := weights.get(f"embeddings.{table}_embeddings.weight")) is not None:
             np.save(target / f"{table}.npy", array.astype(np.float16))

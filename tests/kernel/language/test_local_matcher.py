@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mnemoscope.kernel.language import likeness, local_matcher, readings
+from mnemoscope.kernel.language import likeness, local_matcher
 from mnemoscope.kernel.models import judges
 from tests.kernel.forensics.why.support import ids, why
 
@@ -27,7 +27,6 @@ def read(monkeypatch):
     monkeypatch.setattr(likeness, "meaning", meaning)
     monkeypatch.setattr(judges.JudgeModel, "require", lambda _: None)
     monkeypatch.setattr(judges, "answer_span", lambda *_: None)
-    monkeypatch.setattr(readings, "answers_in", lambda *_: judges.Answers([], 0.0))
     monkeypatch.setattr(local_matcher, "entailment", entailment)
     return premises
 

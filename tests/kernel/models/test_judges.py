@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -104,6 +105,25 @@ def test_a_converted_model_gives_what_the_checkpoint_does(checkpoint):
     assert judges.entailment("bees hum", "bees sleep", True) == pytest.approx(
         (entails, contradicts), abs=0.02
     )
+
+
+def test_an_adapter_changes_the_weights_and_a_new_one_needs_a_new_conversion(
+    checkpoint, tmp_path, monkeypatch
+):
+    up, down = (np.random.default_rng(3).normal(0, 0.5, shape) for shape in ((3, 2), (2, WIDTH)))
+    adapter, layer, weights = tmp_path / "adapter.safetensors", "classifier", random_weights()
+    save_file({f"{layer}.up": up, f"{layer}.down": down}, adapter)
+    model = replace(judges.ENGLISH, default=str(checkpoint), adapter=adapter)
+    monkeypatch.setattr(judges, "ENGLISH", model)
+    model.fetch()
+    pair = ([1, 3, 4, 2, 3, 5, 2], [0, 0, 0, 0, 1, 1, 1])
+    adapted = plain_bert(weights | {f"{layer}.weight": weights[f"{layer}.weight"] + up @ down}, *pair)[2]
+    entails = judges.entailment("bees hum", "bees sleep", True).entails
+    assert abs(entails - adapted) < 0.02 < abs(entails - plain_bert(weights, *pair)[2])
+    save_file({f"{layer}.up": 2 * up, f"{layer}.down": down}, adapter)
+    assert not model.is_ready
+    model.fetch()
+    assert model.is_ready
 
 
 def test_a_model_without_a_head_gives_a_vector_for_the_text_and_for_each_token(checkpoint):
