@@ -11,10 +11,11 @@ from heapq import nlargest
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from mnemoscope.kernel.caching import cached_property
 from mnemoscope.kernel.formats.chronology import EARLIEST, LATEST
 from mnemoscope.kernel.formats.transcripts.turns import ConversationTurn, turns_of, without_secrets
 from mnemoscope.kernel.language.claims import Claim, statement_of
-from mnemoscope.kernel.language.judgements import Background, Matcher
+from mnemoscope.kernel.language.judgements import Background, Judge, Matcher
 from mnemoscope.kernel.ledger.view import View
 from mnemoscope.kernel.model import Memory, Write
 from mnemoscope.kernel.session import OpenedStore
@@ -126,16 +127,27 @@ class _Wording:
     """The culprit's words that matter, and whether another text says the same."""
 
     def __init__(self, culprit: Memory, claim: Claim, matcher: Matcher) -> None:
-        text = culprit.text or ""
-        background = Background([text])
-        on_answer = matcher.judge_of(claim, background)
-        own = on_answer([text])[0]
-        lines = (line.strip() for line in text.split("\n") if own.words and own.quote in line)
-        self.quote = next(lines, text)[:_QUOTE_CHARS]
-        self._judges = [matcher.judge_of(statement_of(self.quote), background)]
-        if own.asserts:
-            self._judges.append(on_answer)
-        self._terms = set(terms(self.quote))
+        self._text, self._claim, self._matcher = culprit.text or "", claim, matcher
+        self._background = Background([self._text])
+
+    @cached_property
+    def quote(self) -> str:
+        own = self._on_answer([self._text])[0]
+        lines = (line.strip() for line in self._text.split("\n") if own.words and own.quote in line)
+        return next(lines, self._text)[:_QUOTE_CHARS]
+
+    @cached_property
+    def _on_answer(self) -> Judge:
+        return self._matcher.judge_of(self._claim, self._background)
+
+    @cached_property
+    def _judges(self) -> list[Judge]:
+        on_quote = self._matcher.judge_of(statement_of(self.quote), self._background)
+        return [on_quote, self._on_answer] if self._on_answer([self._text])[0].asserts else [on_quote]
+
+    @cached_property
+    def _terms(self) -> set[str]:
+        return set(terms(self.quote))
 
     def is_in(self, text: str | None) -> bool:
         return self.passage_in(text or "") is not None

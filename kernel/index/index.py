@@ -19,6 +19,9 @@ UNTRUSTED = TRUSTS.index("untrusted")
 
 _ROW_BYTES = segments.COLUMNS.itemsize
 _NEXT_SEGMENT = "SELECT first, size, columns FROM segments WHERE first + size > ? ORDER BY first LIMIT 1"
+_NO_POSTINGS = Postings.of([], 0)
+#: An investigation ranks by the same few terms dozens of times. So many are kept, if they have so few rows.
+_TERMS_KEPT, _ROWS_KEPT = 64, 2_048
 
 
 class Index:
@@ -35,7 +38,8 @@ class Index:
         self._expiring = GrowingArray(np.int64)
         self._latest_starts = GrowingArray(np.int64, capacity)
         self._sealed = SealedPostings(db)
-        self._tail = (0, Postings.of([], 0))
+        self._tail = (0, _NO_POSTINGS)
+        self._looked_up: dict[tuple[int, int], tuple[Rows, Counts]] = {}
         self.marks = Marks()
         self.owners = Owners(db)
         #: How many terms the rows hold in all.
@@ -91,7 +95,8 @@ class Index:
                     # Damaged or missing. The ledger holds the same facts, so the store still opens and exports.
                     self._append(segments.analyze(db, self.size, self.size + segments.SEGMENT_SIZES[-1])[0])
             if sealed != self._tail[0]:
-                self._tail = (sealed, segments.analyze(db, sealed, max(sealed, self.size))[1])
+                unsealed = segments.analyze(db, sealed, self.size)[1] if self.size > sealed else _NO_POSTINGS
+                self._tail = (sealed, unsealed)
             if rows > self.size:
                 # A row inserted by hand with a huge number must not exhaust memory.
                 end = min(rows, sealed + segments.SEGMENT_SIZES[0] * 32)
@@ -136,6 +141,15 @@ class Index:
 
     def postings(self, key: int, size: int) -> tuple[Rows, Counts]:
         """The rows below `size` that hold a term, ascending, and how often each does."""
+        if (found := self._looked_up.get((key, size))) is None:
+            found = self._look_up(key, size)
+            if len(self._looked_up) >= _TERMS_KEPT:
+                self._looked_up.clear()
+            if len(found[0]) <= _ROWS_KEPT and size <= self.size:
+                self._looked_up[key, size] = found
+        return found
+
+    def _look_up(self, key: int, size: int) -> tuple[Rows, Counts]:
         sealed, tail = self._tail
         rows, counts = self._sealed.lookup(key, sealed, self.words)
         if size > sealed and len((recent := tail.lookup(key))[0]):
