@@ -4,7 +4,7 @@ import signal
 import sqlite3
 import subprocess
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -71,6 +71,11 @@ def test_ctrl_c_during_an_import_keeps_none_of_it(cli, one_note, long_log):
         while process.poll() is None and not is_being_written(one_note):
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(1)
+        # Python drops an interrupt that falls in a finaliser, and a person then presses again.
+        if process.poll() is None and is_being_written(one_note):
+            process.send_signal(signal.SIGINT)
         message = process.stderr.read().decode()
     # Under `-m`, Python ends by the signal if it fell in an `exec`, as when a dataclass is made. A shell shows 130.
     assert process.returncode in (130, -signal.SIGINT)
