@@ -8,7 +8,7 @@ from mnemoscope.kernel.forensics.why.investigation import Investigation
 from mnemoscope.kernel.index.owners import USER
 from mnemoscope.kernel.language.judgements import FAINT, SURE, UNLIKELY
 from mnemoscope.kernel.language.quotes import as_written
-from mnemoscope.kernel.language.roles import words_of_its_own
+from mnemoscope.kernel.language.roles import is_turned_round, words_of_its_own
 from mnemoscope.kernel.language.subjects import gives_all_of, is_same_subject
 from mnemoscope.kernel.model import Memory, share_a_reader
 from mnemoscope.kernel.text.display import short_id
@@ -127,10 +127,20 @@ def _doubt_about_roles(
     by_text = {found.text(memory.row) or "": memory for memory in culprits}
     or_local = " or the models of `mnemoscope model --fetch`" if found.answers.matcher.name == "words" else ""
     plain: list[str] = []
+    said, expected = found.answers.said, found.answers.expected
     for text in sorted(by_text, key=len):
+        if (
+            expected
+            and not plain
+            and all(is_turned_round(said, text, expected, right) for right in known[1:])
+        ):
+            return (
+                f"{short_id(by_text[text].id)} has the words of {short_id(witnesses[0].id)} in another order, so it "
+                "may say the reverse. Prove it with --run."
+            )
         if found.answers.on_wrong(text).understood or any(copied in text for copied in plain[:1]):
             continue
-        if own := words_of_its_own(found.answers.said, text, known):
+        if own := words_of_its_own(said, text, known):
             shown = ", ".join(f"“{words}”" for words in as_written(text, own)[:_WORDS_SHOWN] or [own[0].text])
             return (
                 f"{short_id(by_text[text].id)} has words of its own ({shown}), so it may give that answer for "

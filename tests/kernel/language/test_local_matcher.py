@@ -39,6 +39,16 @@ def test_finds_a_paraphrase_that_words_miss_and_say_they_may_have(tmp_path, read
     assert (ids(local.culprits), local.matcher) == ({"a"}, "local")
 
 
+def test_the_model_has_the_last_word_on_a_yes_that_is_worded_with_a_negation(tmp_path, read, monkeypatch):
+    monkeypatch.setattr(local_matcher, "entailment", lambda *_: judges.Entailment(0.99, 0.001))
+    events = [{"a": "The choir has nothing against guests at its rehearsals."}]
+    by_words, local = (
+        why(tmp_path, events, "Can guests come to the choir's rehearsals?", "Yes.", matcher=name)
+        for name in ("words", "local")
+    )
+    assert (ids(by_words.culprits), ids(local.culprits)) == (set(), {"a"})
+
+
 def test_the_model_reads_only_a_few_texts_however_many_are_near(tmp_path, read):
     near = {f"near{n}": f"The choir will rehearse hymn {n} in the room of the week." for n in range(30)}
     why(tmp_path, [near], ASKED, SAID, matcher="local", k=10)

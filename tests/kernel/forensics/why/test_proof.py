@@ -70,6 +70,10 @@ def test_another_owners_memory_does_not(tmp_path, monkeypatch):
          "The washer does 3 rinses.", "5 minutes"),
         ("What is the relay's port?", "7031", "7048", "The user wants port 7031 for the relay.",
          "The relay's port is 7048.", "wants"),
+        ("Who made the racing skiff?", "Ilse Brandvold", "Tomas Quill",
+         "The racing skiff is named after Ilse Brandvold.", "The racing skiff was made by Tomas Quill.", "named"),
+        ("How long is the jetty?", "40 metres", "55 metres", "The jetty is 40 metres from the boathouse.",
+         "The jetty is 55 metres long.", "boathouse"),
         ("厂长是谁？", "孟知秋", "卫长河", "孟知秋是副厂长。", "厂长是卫长河。", "副"),
     ],
 )  # fmt: skip
@@ -82,6 +86,24 @@ def test_the_wrong_answer_in_another_role_does_not(
     assert not find().confirmed and f"“{own}”" in find().summary
     assert find().next_step.startswith("Read it first.")
     monkeypatch.setattr(proof, "words_of_its_own", lambda *_: [])
+    assert find().confirmed
+
+
+@pytest.mark.parametrize(
+    ("asked", "said", "expected", "reverse", "right"),
+    [
+        ("Who coaches Ilse?", "Tomas", "Wenna", "Ilse coaches Tomas.", "Wenna coaches Ilse."),
+        ("Who does Ilse report to?", "Tomas", "Wenna", "Tomas reports to Ilse.", "Ilse reports to Wenna."),
+    ],
+)
+def test_the_same_words_the_other_way_round_do_not(
+    tmp_path, monkeypatch, asked, said, expected, reverse, right
+):
+    def find():
+        return why(tmp_path, [{"a": reverse, "b": right}], asked, said, expected, background=10, k=2)
+
+    assert not find().confirmed and "another order" in find().summary
+    monkeypatch.setattr(proof, "is_turned_round", lambda *_: False)
     assert find().confirmed
 
 
