@@ -108,10 +108,10 @@ def time_why(path: Path, which: int, matcher: str | None) -> float:
 
 
 def speed(path: Path) -> Iterator[Figure]:
-    """The median of five processes on each side, taken in turns."""
+    """The median of 21 processes on each side, taken in turns."""
     for which, name in enumerate(("one culprit", "twenty copies")):
         times: dict[bool, list[float]] = {True: [], False: []}
-        for is_release in (True, False) * 5:
+        for is_release in (True, False) * 21:
             arguments = ("-m", "benchmarks.diagnosis", "time", path, which, "" if is_release else "words")
             times[is_release].append(float(release.python(*arguments, release=is_release)))
         ours, theirs = statistics.median(times[False]), statistics.median(times[True])

@@ -1,7 +1,9 @@
 """The `local` matcher: the words matcher's features, and what small models make of the likeliest texts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from typing import TypeVar
 
 from mnemoscope.kernel.language.claims import Claim, claim_of
 from mnemoscope.kernel.language.context import odds
@@ -24,6 +26,8 @@ _READ_FOR_AN_ANSWER, _READ_FOR_A_DISPUTE, _READ_LATER = 4, 7, 2
 _LONGEST_EXCERPT, _OPENING = 320, 80
 #: The models were adapted on synthetic text, and on a longer real one are too ready to agree. There words have a say.
 _SHORT_TEXT, _SAY_OF_WORDS = 90, 0.45
+
+_Reading = TypeVar("_Reading")
 
 entailment = lru_cache(maxsize=1 << 10)(judges.entailment)
 
@@ -72,8 +76,8 @@ class LocalJudge(WordsJudge):
         }
         unread = sorted(promise.keys() - self._read.keys(), key=lambda text: (-promise[text], text))
         skimmed = self._skimmed(unread)
-        for text in self._within_the_limits(sorted(skimmed, key=lambda text: -promise[text] - skimmed[text])):
-            self._read[text] = self._by_the_models(text)
+        chosen = self._within_the_limits(sorted(skimmed, key=lambda text: -promise[text] - skimmed[text]))
+        self._read |= _two_at_a_time(self._by_the_models, chosen)
         live = [features for text, features in self._read.items() if text not in self._removed]
         self._best = self._best or {
             name: max(each.get(name, 0) for each in live) for one in live for name in one
@@ -92,13 +96,13 @@ class LocalJudge(WordsJudge):
 
     def _skimmed(self, ranked: Sequence[str]) -> dict[str, float]:
         """How like the claim the first few texts are."""
-        skimmed, left = dict[str, float](), _SKIMMED_CHARACTERS
+        chosen, left = list[str](), _SKIMMED_CHARACTERS
         for text in ranked[: self._room if self._read else _SKIMMED]:
             # Words alone often mistake a yes for a no: "is not forbidden" has a negation.
             if left > 0 and (self.claim.group == "yes_or_no" or not self.is_ruled_out(text)):
-                excerpt = self._excerpt(text)
-                skimmed[text], left = self._likeness.promise(excerpt), left - len(excerpt)
-        return skimmed
+                chosen.append(text)
+                left -= len(self._excerpt(text))
+        return _two_at_a_time(lambda text: self._likeness.promise(self._excerpt(text)), chosen)
 
     def _within_the_limits(self, ranked: Sequence[str]) -> list[str]:
         chosen, left, is_first = list[str](), _READ_CHARACTERS, not self._read
@@ -107,7 +111,7 @@ class LocalJudge(WordsJudge):
                 chosen.append(text)
                 left -= len(self._excerpt(text))
         if chosen:
-            self._room = _READ_LATER * (left > 0) if is_first else self._room - len(chosen)
+            self._room = _READ_LATER * (left > _LONGEST_EXCERPT) if is_first else self._room - len(chosen)
         return chosen
 
     def _by_the_models(self, text: str) -> Features:
@@ -143,6 +147,13 @@ class LocalJudge(WordsJudge):
         if start <= _OPENING:
             return text[:_LONGEST_EXCERPT]
         return f"{text[:_OPENING]} … {text[start : start + room]}"
+
+
+def _two_at_a_time(read: Callable[[str], _Reading], texts: Sequence[str]) -> dict[str, _Reading]:
+    """One short text cannot keep two cores busy. The first goes alone, and loads what all of them need."""
+    with ThreadPoolExecutor(2) as pool:
+        first = list(map(read, texts[:1]))
+        return dict(zip(texts, [*first, *pool.map(read, texts[1:])], strict=True))
 
 
 def _pooled(by_models: float, by_words: float) -> float:
