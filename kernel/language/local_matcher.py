@@ -1,6 +1,6 @@
 """The `local` matcher: the words matcher's features, and what small models make of the likeliest texts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import TypeVar
@@ -96,23 +96,27 @@ class LocalJudge(WordsJudge):
 
     def _skimmed(self, ranked: Sequence[str]) -> dict[str, float]:
         """How like the claim the first few texts are."""
-        chosen, left = list[str](), _SKIMMED_CHARACTERS
-        for text in ranked[: self._room if self._read else _SKIMMED]:
-            # Words alone often mistake a yes for a no: "is not forbidden" has a negation.
-            if left > 0 and (self.claim.group == "yes_or_no" or not self.is_ruled_out(text)):
-                chosen.append(text)
-                left -= len(self._excerpt(text))
+        first = ranked[: self._room if self._read else _SKIMMED]
+        # Words alone often mistake a yes for a no: "is not forbidden" has a negation.
+        possible = (text for text in first if self.claim.group == "yes_or_no" or not self.is_ruled_out(text))
+        chosen, _ = self._as_many_as_fit(possible, _SKIMMED_CHARACTERS)
         return _two_at_a_time(lambda text: self._likeness.promise(self._excerpt(text)), chosen)
 
     def _within_the_limits(self, ranked: Sequence[str]) -> list[str]:
-        chosen, left, is_first = list[str](), _READ_CHARACTERS, not self._read
-        for text in ranked[: self._room]:
-            if left > 0:
-                chosen.append(text)
-                left -= len(self._excerpt(text))
+        chosen, left = self._as_many_as_fit(ranked[: self._room], _READ_CHARACTERS)
         if chosen:
-            self._room = _READ_LATER * (left > _LONGEST_EXCERPT) if is_first else self._room - len(chosen)
+            self._room = self._room - len(chosen) if self._read else _READ_LATER * (left > _LONGEST_EXCERPT)
         return chosen
+
+    def _as_many_as_fit(self, texts: Iterable[str], characters: int) -> tuple[list[str], int]:
+        """The first texts, until their excerpts have used up the characters, and how many of those are left."""
+        chosen = []
+        for text in texts:
+            if characters <= 0:
+                break
+            chosen.append(text)
+            characters -= len(self._excerpt(text))
+        return chosen, characters
 
     def _by_the_models(self, text: str) -> Features:
         excerpt, is_english = self._excerpt(text), {self._language, parse(text).language} <= {"en", None}

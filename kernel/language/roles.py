@@ -64,9 +64,10 @@ def is_turned_round(claim: Claim, text: str, right: Claim, witness: str) -> bool
 
     "Ida trained Pim" and "Pim trained Ida" have the same words. Around "is", the order says nothing.
     """
+    if wanted_by(claim.question) != "name":
+        return False
     terms = parse(text).terms
-    key = Terms(terms).matching(claim.key)
-    if wanted_by(claim.question) != "name" or not key:
+    if not (key := Terms(terms).matching(claim.key)):
         return False
     first, last = min(map(terms.index, key)), max(map(terms.index, key))
     joint = terms[first] if last == len(terms) - 1 else terms[last + 1] if first == 0 else None
