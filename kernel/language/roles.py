@@ -1,15 +1,16 @@
-"""Signs that a text has an answer in another role: words of its own, as a deposit is not the price, or their order."""
+"""Signs that a text has an answer in another role: words of its own, small words that shift it, or their order."""
 
 import re
 from collections.abc import Sequence
 
 from mnemoscope.kernel.language.claims import Claim
-from mnemoscope.kernel.language.lexicon import TITLES
+from mnemoscope.kernel.language.lexicon import TITLES, folded
 from mnemoscope.kernel.language.overlap import Terms
 from mnemoscope.kernel.language.questions import wanted_by
-from mnemoscope.kernel.language.sentences import Term, parse
+from mnemoscope.kernel.language.sentences import Passage, Sentence, Term, parse
 from mnemoscope.kernel.language.stems import stems
 from mnemoscope.kernel.language.values import is_comparable
+from mnemoscope.kernel.text.tokens import words
 
 _TAG = re.compile(r"^\[[^\]]{1,40}\] ")
 #: These only join a thing to its value, or say whose memory it is. Other padding may give a role: "is named after".
@@ -20,9 +21,23 @@ _LINKING = stems("""
     say said tell told already
     nutzer nutzerin benutzer läuft kostet dauert steht gilt lautet beträgt liegt heißt zurzeit nutzen verwenden
     utilise utilisateur usa usuario llama пользователя
-""") | set("为每毎")
-#: After a value, these make it a distance from something else.
-_RELATIVE = re.compile(r"\s*(?:away |more |less )?(?:from|than|before|after|vor|nach)\b")
+""") | {*"为每毎", "이다"}
+#: After the answer, these open a remark. Other words narrow it: "at 9 on holidays", "50 euros higher".
+_ADDS_DETAIL = re.compile(r"\b(?:all|every|each|and|with|as|because|since|so|und|mit|seit|alle|jede\w?)\b")
+#: Before the answer, these make it a limit, a start or a way there.
+_SHIFTS = folded("""
+    before after until from via over under above below than about between
+    vor nach bis ab über unter antes después hasta desde avant après до после
+""")
+#: These make a sentence a condition, a wish or a question.
+_UNREAL = re.compile(
+    r"\b(?:if|unless|whether|would|could|might|should|maybe|perhaps|probably|possibly|according to"
+    r"|wenn|falls|wäre|würde|könnte|soll\w*|vielleicht|si|quizá\w?|peut-être|если|бы)\b|[?？]$"
+    r"|如果|要是|假如|希望|可能|也许|[れけえ]ば|たら|なら|のに|かも|らしい|たい",
+    re.IGNORECASE,
+)
+#: An English question that has one of these before its verb asks for that verb's object.
+_ASKS_FOR_AN_OBJECT = re.compile(r"\b(?:do|does|did|should|can|will)\b", re.IGNORECASE)
 _IS = re.compile(r"\s*(?:(?:is|are|ist|sind|es|est)\b|[:=是])")
 
 
@@ -36,18 +51,17 @@ def words_of_its_own(claim: Claim, text: str, others: Sequence[str]) -> list[Ter
     key, asked = set(terms.matching(claim.key)), set(terms.matching(wanted))
     if not key and not asked:
         return list(passage.terms)
-    sentence = max(passage.sentences, key=lambda s: (len(key & {*s.terms}), len(asked & {*s.terms})))
+    sentence = _answering(claim, passage)
     of_the_key, of_the_question = (
         [place for place, term in enumerate(sentence.terms) if term in found] for found in (key, asked)
     )
     last = sentence.terms[max(of_the_key or of_the_question)]
     clause = next(clause for clause in sentence.clauses if last in clause.terms)
-    # Once the whole question has been said and answered, what follows only adds detail.
+    # Once the whole question has been said and answered, a remark only adds detail.
     before = Terms(sentence.terms[: max(of_the_key, default=0)])
-    is_relative = any(
-        _RELATIVE.match(term.lead) for term in sentence.terms[sentence.terms.index(last) + 1 :][:1]
-    )
-    is_whole = bool(key) and all(term in before for term in wanted) and not is_relative
+    following = clause.terms[clause.terms.index(last) + 1 :]
+    is_narrowed = bool(following) and not _ADDS_DETAIL.search(following[0].lead)
+    is_whole = bool(key) and all(term in before for term in wanted) and not is_narrowed
     if not is_whole:
         last = max(
             clause.terms[-1], sentence.terms[min(of_the_question, default=0)], key=sentence.terms.index
@@ -59,22 +73,65 @@ def words_of_its_own(claim: Claim, text: str, others: Sequence[str]) -> list[Ter
     return [term for term in unexplained if not _only_links(term)]
 
 
-def is_turned_round(claim: Claim, text: str, right: Claim, witness: str) -> bool:
-    """Whether a text answers "who" on the other side of the question's words from where a right one does.
+def qualifier(claim: Claim, text: str, others: Sequence[str]) -> str | None:
+    """A small word by which a text stops short of the answer: "if", or "until" where "at" is meant.
 
-    "Ida trained Pim" and "Pim trained Ida" have the same words. Around "is", the order says nothing.
+    It needs no explaining if the question, the answer or one of the `others` has it too.
     """
-    if wanted_by(claim.question) != "name":
-        return False
-    terms = parse(text).terms
-    if not (key := Terms(terms).matching(claim.key)):
+    passage = parse(text)
+    if not passage.sentences:
+        return None
+    sentence = _answering(claim, passage)
+    given = " ".join((claim.question.text.rstrip("?？ "), claim.answer.text, *others))
+    known = {*words(given), *map(str.lower, _UNREAL.findall(given))}
+    leading = [word for term in Terms(sentence.terms).matching(claim.key) for word in words(term.lead)[-2:]]
+    found = (*_UNREAL.findall(sentence.text), *filter(_SHIFTS.__contains__, leading))
+    return next((word for word in found if word.lower() not in known), None)
+
+
+def is_turned_round(claim: Claim, text: str, right: Claim, witness: str) -> bool:
+    """Whether a text has the words of a right one, with two parties in each other's places."""
+    return _swaps_the_questions_names(claim, text, witness) or _swaps_the_answer(claim, text, right, witness)
+
+
+def _swaps_the_questions_names(claim: Claim, text: str, witness: str) -> bool:
+    """As "from Arles to Nîmes" does, where the question and the witness have "from Nîmes to Arles"."""
+    texts = [Terms(parse(each).terms) for each in (text, witness)]
+    names = [term for term in claim.subject if term.kind == "name" and all(term in found for found in texts)]
+    own, rightly = (
+        sorted(names, key=lambda name: parse(each).terms.index(found.find(name)[1][0]))
+        for each, found in zip((text, witness), texts, strict=True)
+    )
+    return own != names and own != rightly
+
+
+def _swaps_the_answer(claim: Claim, text: str, right: Claim, witness: str) -> bool:
+    """As "Ida trained Pim" does, for "Pim trained Ida". Around "is", the order says nothing."""
+    asks_who, terms = wanted_by(claim.question) == "name", parse(text).terms
+    key = Terms(terms).matching(claim.key)
+    if not key or not (asks_who or claim.form != "value"):
         return False
     first, last = min(map(terms.index, key)), max(map(terms.index, key))
     joint = terms[first] if last == len(terms) - 1 else terms[last + 1] if first == 0 else None
     if joint and _IS.match(joint.lead):
         return False
     own, rightly = _leading(claim, text, claim.subject), _leading(right, witness, claim.subject)
-    return any(own[term] != rightly[term] for term in own.keys() & rightly.keys())
+    moved = [term for term in own.keys() & rightly.keys() if own[term] != rightly[term]]
+    if asks_who:
+        return bool(moved)
+    # Two texts about a thing often differ in order by chance, so it takes the same words, against the question's order.
+    comes_last = _ASKS_FOR_AN_OBJECT.search(claim.question.text) is not None
+    is_passive = terms[first].lead.strip().startswith("by")
+    has_the_same_words = own.keys() >= rightly.keys() and 2 * len(moved) > len(rightly)
+    return has_the_same_words and not is_passive and any(own[term] != comes_last for term in moved)
+
+
+def _answering(claim: Claim, passage: Passage) -> Sentence:
+    """The sentence with most of the answer, and then with most of the question."""
+    terms = Terms(passage.terms)
+    key = set(terms.matching(claim.key))
+    asked = set(terms.matching([term for term in claim.subject if not term.is_filler]))
+    return max(passage.sentences, key=lambda s: (len(key & {*s.terms}), len(asked & {*s.terms})))
 
 
 def _leading(claim: Claim, text: str, asked: Sequence[Term]) -> dict[Term, bool]:

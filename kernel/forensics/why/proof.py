@@ -8,7 +8,7 @@ from mnemoscope.kernel.forensics.why.investigation import Investigation
 from mnemoscope.kernel.index.owners import USER
 from mnemoscope.kernel.language.judgements import FAINT, SURE, UNLIKELY
 from mnemoscope.kernel.language.quotes import as_written
-from mnemoscope.kernel.language.roles import is_turned_round, words_of_its_own
+from mnemoscope.kernel.language.roles import is_turned_round, qualifier, words_of_its_own
 from mnemoscope.kernel.language.subjects import gives_all_of, is_same_subject
 from mnemoscope.kernel.model import Memory, share_a_reader
 from mnemoscope.kernel.text.display import short_id
@@ -138,15 +138,22 @@ def _doubt_about_roles(
                 f"{short_id(by_text[text].id)} has the words of {short_id(witnesses[0].id)} in another order, so it "
                 "may say the reverse. Prove it with --run."
             )
-        if found.answers.on_wrong(text).understood or any(copied in text for copied in plain[:1]):
+        if any(copied in text for copied in plain[:1]):
             continue
-        if own := words_of_its_own(said, text, known):
+        is_understood = found.answers.on_wrong(text).understood
+        if not is_understood and (own := words_of_its_own(said, text, known)):
             shown = ", ".join(f"“{words}”" for words in as_written(text, own)[:_WORDS_SHOWN] or [own[0].text])
             return (
                 f"{short_id(by_text[text].id)} has words of its own ({shown}), so it may give that answer for "
                 f"something else. Prove it with --run{or_local}."
             )
-        plain.append(text)
+        if word := qualifier(said, text, known):
+            return (
+                f"{short_id(by_text[text].id)} says “{word}”, so it may stop short of that answer. "
+                "Prove it with --run."
+            )
+        if not is_understood:
+            plain.append(text)
     return None
 
 

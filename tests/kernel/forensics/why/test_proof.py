@@ -71,9 +71,13 @@ def test_another_owners_memory_does_not(tmp_path, monkeypatch):
         ("What is the relay's port?", "7031", "7048", "The user wants port 7031 for the relay.",
          "The relay's port is 7048.", "wants"),
         ("Who made the racing skiff?", "Ilse Brandvold", "Tomas Quill",
-         "The racing skiff is named after Ilse Brandvold.", "The racing skiff was made by Tomas Quill.", "named"),
+         "The racing skiff is named for Ilse Brandvold.", "The racing skiff was made by Tomas Quill.", "named"),
         ("How long is the jetty?", "40 metres", "55 metres", "The jetty is 40 metres from the boathouse.",
          "The jetty is 55 metres long.", "boathouse"),
+        ("When does the sauna open?", "9 am", "6 am", "The sauna opens at 9 am on holidays.",
+         "The sauna opens at 6 am.", "holidays"),
+        ("What is the mooring fee?", "50 euros", "900 euros", "The mooring fee is 50 euros higher.",
+         "The mooring fee is 900 euros.", "higher"),
         ("厂长是谁？", "孟知秋", "卫长河", "孟知秋是副厂长。", "厂长是卫长河。", "副"),
     ],
 )  # fmt: skip
@@ -94,8 +98,12 @@ def test_the_wrong_answer_in_another_role_does_not(
     [
         ("Who coaches Ilse?", "Tomas", "Wenna", "Ilse coaches Tomas.", "Wenna coaches Ilse."),
         ("Who does Ilse report to?", "Tomas", "Wenna", "Tomas reports to Ilse.", "Ilse reports to Wenna."),
+        ("Which service calls the ledger?", "Checkout", "Billing", "The ledger calls Checkout.",
+         "Billing calls the ledger."),
+        ("How much does Ilse owe Tomas?", "40 euros", "15 euros", "Tomas owes Ilse 40 euros.",
+         "Ilse owes Tomas 15 euros."),
     ],
-)
+)  # fmt: skip
 def test_the_same_words_the_other_way_round_do_not(
     tmp_path, monkeypatch, asked, said, expected, reverse, right
 ):
@@ -104,6 +112,25 @@ def test_the_same_words_the_other_way_round_do_not(
 
     assert not find().confirmed and "another order" in find().summary
     monkeypatch.setattr(proof, "is_turned_round", lambda *_: False)
+    assert find().confirmed
+
+
+@pytest.mark.parametrize(
+    ("asked", "said", "expected", "qualified", "right", "word"),
+    [
+        ("Where is the depot?", "Leeds", "Hull", "The depot would be in Leeds.", "The depot is in Hull.", "would"),
+        ("Where is the depot?", "Leeds", "Bristol", "Is the depot in Leeds?", "The depot is in Bristol.", "?"),
+        ("When is the muster?", "10 am", "9 am", "The muster is before 10 am.", "The muster is at 9 am.", "before"),
+    ],
+)  # fmt: skip
+def test_an_answer_that_is_only_supposed_or_a_limit_does_not(
+    tmp_path, monkeypatch, asked, said, expected, qualified, right, word
+):
+    def find():
+        return why(tmp_path, [{"a": qualified, "b": right}], asked, said, expected, background=10, k=2)
+
+    assert not find().confirmed and f"says “{word}”" in find().summary
+    monkeypatch.setattr(proof, "qualifier", lambda *_: None)
     assert find().confirmed
 
 
