@@ -1,4 +1,4 @@
-"""Signs that a text has an answer in another role: words of its own, small words that shift it, or their order."""
+"""Signs that a text has an answer in another role: words of its own, or a small word that shifts it."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from mnemoscope.kernel.language.claims import Claim
 from mnemoscope.kernel.language.lexicon import TITLES, folded
 from mnemoscope.kernel.language.overlap import Terms
-from mnemoscope.kernel.language.questions import wanted_by
 from mnemoscope.kernel.language.sentences import Passage, Sentence, Term, parse
 from mnemoscope.kernel.language.stems import stems
 from mnemoscope.kernel.language.values import is_comparable
@@ -36,9 +35,6 @@ _UNREAL = re.compile(
     r"|如果|要是|假如|希望|可能|也许|[れけえ]ば|たら|なら|のに|かも|らしい|たい",
     re.IGNORECASE,
 )
-#: An English question that has one of these before its verb asks for that verb's object.
-_ASKS_FOR_AN_OBJECT = re.compile(r"\b(?:do|does|did|should|can|will)\b", re.IGNORECASE)
-_IS = re.compile(r"\s*(?:(?:is|are|ist|sind|es|est)\b|[:=是])")
 
 
 def words_of_its_own(claim: Claim, text: str, others: Sequence[str]) -> list[Term]:
@@ -89,59 +85,12 @@ def qualifier(claim: Claim, text: str, others: Sequence[str]) -> str | None:
     return next((word for word in found if word.lower() not in known), None)
 
 
-def is_turned_round(claim: Claim, text: str, right: Claim, witness: str) -> bool:
-    """Whether a text has the words of a right one, with two parties in each other's places."""
-    return _swaps_the_questions_names(claim, text, witness) or _swaps_the_answer(claim, text, right, witness)
-
-
-def _swaps_the_questions_names(claim: Claim, text: str, witness: str) -> bool:
-    """As "from Arles to Nîmes" does, where the question and the witness have "from Nîmes to Arles"."""
-    texts = [Terms(parse(each).terms) for each in (text, witness)]
-    names = [term for term in claim.subject if term.kind == "name" and all(term in found for found in texts)]
-    own, rightly = (
-        sorted(names, key=lambda name: parse(each).terms.index(found.find(name)[1][0]))
-        for each, found in zip((text, witness), texts, strict=True)
-    )
-    return own != names and own != rightly
-
-
-def _swaps_the_answer(claim: Claim, text: str, right: Claim, witness: str) -> bool:
-    """As "Ida trained Pim" does, for "Pim trained Ida". Around "is", the order says nothing."""
-    asks_who, terms = wanted_by(claim.question) == "name", parse(text).terms
-    key = Terms(terms).matching(claim.key)
-    if not key or not (asks_who or claim.form != "value"):
-        return False
-    first, last = min(map(terms.index, key)), max(map(terms.index, key))
-    joint = terms[first] if last == len(terms) - 1 else terms[last + 1] if first == 0 else None
-    if joint and _IS.match(joint.lead):
-        return False
-    own, rightly = _leading(claim, text, claim.subject), _leading(right, witness, claim.subject)
-    moved = [term for term in own.keys() & rightly.keys() if own[term] != rightly[term]]
-    if asks_who:
-        return bool(moved)
-    # Two texts about a thing often differ in order by chance, so it takes the same words, against the question's order.
-    comes_last = _ASKS_FOR_AN_OBJECT.search(claim.question.text) is not None
-    is_passive = terms[first].lead.strip().startswith("by")
-    has_the_same_words = own.keys() >= rightly.keys() and 2 * len(moved) > len(rightly)
-    return has_the_same_words and not is_passive and any(own[term] != comes_last for term in moved)
-
-
 def _answering(claim: Claim, passage: Passage) -> Sentence:
     """The sentence with most of the answer, and then with most of the question."""
     terms = Terms(passage.terms)
     key = set(terms.matching(claim.key))
     asked = set(terms.matching([term for term in claim.subject if not term.is_filler]))
     return max(passage.sentences, key=lambda s: (len(key & {*s.terms}), len(asked & {*s.terms})))
-
-
-def _leading(claim: Claim, text: str, asked: Sequence[Term]) -> dict[Term, bool]:
-    """For each of the question's terms that a text has, whether it comes before the answer."""
-    terms = parse(text).terms
-    found = Terms(terms)
-    answer = min(map(terms.index, found.matching(claim.key)), default=None)
-    if answer is None:
-        return {}
-    return {term: terms.index(found.find(term)[1][0]) < answer for term in asked if term in found}
 
 
 def _has_its_own_unit(term: Term, others: Sequence[Term]) -> bool:

@@ -8,7 +8,8 @@ from mnemoscope.kernel.forensics.why.investigation import Investigation
 from mnemoscope.kernel.index.owners import USER
 from mnemoscope.kernel.language.judgements import FAINT, SURE, UNLIKELY
 from mnemoscope.kernel.language.quotes import as_written
-from mnemoscope.kernel.language.roles import is_turned_round, qualifier, words_of_its_own
+from mnemoscope.kernel.language.reversals import is_turned_round
+from mnemoscope.kernel.language.roles import qualifier, words_of_its_own
 from mnemoscope.kernel.language.subjects import gives_all_of, is_same_subject
 from mnemoscope.kernel.model import Memory, share_a_reader
 from mnemoscope.kernel.text.display import short_id
@@ -135,8 +136,8 @@ def _doubt_about_roles(
             and all(is_turned_round(said, text, expected, right) for right in known[1:])
         ):
             return (
-                f"{short_id(by_text[text].id)} has the words of {short_id(witnesses[0].id)} in another order, so it "
-                "may say the reverse. Prove it with --run."
+                f"{short_id(by_text[text].id)} has the question's words in another order, so it may say the reverse. "
+                "Prove it with --run."
             )
         if any(copied in text for copied in plain[:1]):
             continue

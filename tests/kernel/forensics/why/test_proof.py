@@ -71,7 +71,7 @@ def test_another_owners_memory_does_not(tmp_path, monkeypatch):
         ("What is the relay's port?", "7031", "7048", "The user wants port 7031 for the relay.",
          "The relay's port is 7048.", "wants"),
         ("Who made the racing skiff?", "Ilse Brandvold", "Tomas Quill",
-         "The racing skiff is named for Ilse Brandvold.", "The racing skiff was made by Tomas Quill.", "named"),
+         "Ilse Brandvold named the racing skiff.", "The racing skiff was made by Tomas Quill.", "named"),
         ("How long is the jetty?", "40 metres", "55 metres", "The jetty is 40 metres from the boathouse.",
          "The jetty is 55 metres long.", "boathouse"),
         ("When does the sauna open?", "9 am", "6 am", "The sauna opens at 9 am on holidays.",
@@ -98,6 +98,8 @@ def test_the_wrong_answer_in_another_role_does_not(
     [
         ("Who coaches Ilse?", "Tomas", "Wenna", "Ilse coaches Tomas.", "Wenna coaches Ilse."),
         ("Who does Ilse report to?", "Tomas", "Wenna", "Tomas reports to Ilse.", "Ilse reports to Wenna."),
+        ("Who coaches Ilse?", "Tomas", "Wenna", "Ilse coaches Tomas.", "Ilse is coached by Wenna."),
+        ("Who coaches Ilse?", "Tomas", "Wenna", "Tomas is coached by Ilse.", "Wenna coaches Ilse."),
         ("Which service calls the ledger?", "Checkout", "Billing", "The ledger calls Checkout.",
          "Billing calls the ledger."),
         ("How much does Ilse owe Tomas?", "40 euros", "15 euros", "Tomas owes Ilse 40 euros.",
@@ -146,6 +148,11 @@ def test_words_that_give_no_other_role_do_not_stand_in_its_way(tmp_path, texts):
     events = [{"right": "The relay's port is 7048."} | {f"wrong{n}": text for n, text in enumerate(texts)}]
     finding = why(tmp_path, events, "What is the relay's port?", "7031", "7048", background=10, k=3)
     assert (len(finding.culprits), finding.confirmed) == (len(texts), True)
+
+
+def test_a_right_memory_in_another_order_does_not_stand_in_its_way(tmp_path):
+    events = [{"wrong": "Tomas coaches the juniors.", "right": "The juniors are coached by Wenna."}]
+    assert why(tmp_path, events, "Who coaches the juniors?", "Tomas", "Wenna", background=10, k=2).confirmed
 
 
 def test_part_of_the_expected_answer_does_not(tmp_path):
