@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from mnemoscope.kernel.language.claims import Claim
 from mnemoscope.kernel.language.overlap import Terms
@@ -12,13 +13,37 @@ _ASKS_FOR_A_PARTY = re.compile(r"(?:who|which|what|wer)\b", re.IGNORECASE)
 _ASKS_FOR_AN_OBJECT = re.compile(
     r"\b(?:do|does|did|should|can|will)\b|\b(?:to|with|in|on|by|for|from)\W*$", re.IGNORECASE
 )
+_OF = re.compile(r"\b(?:of|von|de) $")
 _BY = re.compile(r"\b(?:by|von|vom)\b")
 _IS = re.compile(r"\s*(?:(?:is|are|ist|sind|es|est)\b|[:=是])")
 
 
 def is_turned_round(claim: Claim, text: str, right: Claim, witness: str) -> bool:
     """Whether a text has the words of the question, or of a right text, with two parties in each other's places."""
-    return _swaps_the_questions_names(claim, text, witness) or _swaps_the_answer(claim, text, right, witness)
+    return (
+        _swaps_the_questions_names(claim, text, witness)
+        or _swaps_the_owner(claim, text)
+        or _swaps_the_answer(claim, text, right, witness)
+    )
+
+
+def _swaps_the_owner(claim: Claim, text: str) -> bool:
+    """As "Ida is Pim's tutor" and "Ida is the tutor of Pim" do, asked who Ida's tutor is."""
+    terms = parse(text).terms
+    owners = Terms([term for term in claim.subject if _owns(term) or _OF.search(term.lead)])
+    is_said_to_be = any(
+        term in owners
+        and term.may_be_name
+        and not _owns(term)
+        and after.lead.startswith((" is the", " ist d"))
+        for term, after in pairwise(terms[:2])
+    )
+    is_an_owner = any(map(_owns, Terms(terms).matching(claim.key))) and not any(map(_owns, claim.key))
+    return is_said_to_be or is_an_owner
+
+
+def _owns(term: Term) -> bool:
+    return term.text.endswith(("'s", "’s"))
 
 
 def _swaps_the_questions_names(claim: Claim, text: str, witness: str) -> bool:

@@ -100,6 +100,8 @@ def test_the_wrong_answer_in_another_role_does_not(
         ("Who does Ilse report to?", "Tomas", "Wenna", "Tomas reports to Ilse.", "Ilse reports to Wenna."),
         ("Who coaches Ilse?", "Tomas", "Wenna", "Ilse coaches Tomas.", "Ilse is coached by Wenna."),
         ("Who coaches Ilse?", "Tomas", "Wenna", "Tomas is coached by Ilse.", "Wenna coaches Ilse."),
+        ("Who is Ilse's tutor?", "Tomas", "Wenna", "Ilse is the tutor of Tomas.", "Ilse's tutor is Wenna."),
+        ("Who is my tutor?", "Tomas", "Wenna", "User is Tomas's tutor.", "User's tutor is Wenna."),
         ("Which service calls the ledger?", "Checkout", "Billing", "The ledger calls Checkout.",
          "Billing calls the ledger."),
         ("How much does Ilse owe Tomas?", "40 euros", "15 euros", "Tomas owes Ilse 40 euros.",
