@@ -112,7 +112,9 @@ class Index:
         self._note_boundaries(marks["since"])
 
     def _note_boundaries(self, instants: NDArray[np.int64]) -> None:
-        self.last_boundary = int(instants.max(initial=self.last_boundary, where=instants != NEVER))
+        if (last := instants.max(initial=self.last_boundary)) == NEVER:
+            last = instants.max(initial=self.last_boundary, where=instants != NEVER)
+        self.last_boundary = int(last)
 
     def _append(self, columns: segments.Columns | dict[str, NDArray[Any]], skip: int = 0) -> None:
         new = {name: columns[name][skip:] for name in segments.COLUMN_NAMES}
@@ -133,7 +135,9 @@ class Index:
             starts[0] = max(starts[0], self._latest_starts.values[-1])
         else:
             starts[0], untrusted[0] = DAWN, False
-        self._latest_starts.extend(np.maximum.accumulate(starts))
+        # They are nearly always in order already, and seeing so is five times faster.
+        is_in_order = (starts[1:] >= starts[:-1]).all()
+        self._latest_starts.extend(starts if is_in_order else np.maximum.accumulate(starts))
         if untrusted.any():
             self.first_untrusted = min(self.first_untrusted, self.size + int(untrusted.argmax()))
         self.words += int(new["length"].sum())
