@@ -1,7 +1,8 @@
 """The MCP reference memory server's file: a line for each entity, with its observations, or relation.
 
 MCP Think Tank writes the same graph with `_type` for `type`, and each observation as a text with its time.
-Other servers leave `type` out, and a line's fields then show what it is. Some keep all in one JSON array.
+Other servers leave `type` out, and a line's fields then show what it is. Some keep all in one JSON array, or in
+an object with `entities` and `relations`, as the server's `read_graph` gives it.
 """
 
 from collections import Counter, defaultdict
@@ -45,7 +46,7 @@ class _Relation(NamedTuple):
 def detect(capture: Capture) -> bool:
     return any(
         len(_FIELDS.get(str(_kind(line)), set()) & set(line)) > 1
-        for line in json_files.first_objects(capture) or _first_of_an_array(capture)
+        for line in _first_of_a_document(capture) or json_files.first_objects(capture)
     )
 
 
@@ -78,19 +79,25 @@ def read(capture: Capture) -> Reading:
     return Reading(profile, events, flaws=flaws)
 
 
-def _first_of_an_array(capture: Capture) -> list[Fields]:
+def _first_of_a_document(capture: Capture) -> list[Fields]:
     with suppress(ValueError):
-        if capture.head.lstrip().startswith("["):
-            first = from_json(capture.head, allow_partial=True)[:1]
-            return [record for record in first if isinstance(record, dict)]
+        first = _items(from_json(capture.head, allow_partial=True))[:1]
+        return [record for record in first if isinstance(record, dict)]
     return []
 
 
+def _items(document: object) -> list[object]:
+    if isinstance(document, dict):
+        parts = (document.get("entities"), document.get("relations"))
+        return [item for part in parts if isinstance(part, list) for item in part]
+    return document if isinstance(document, list) else []
+
+
 def _records(capture: Capture) -> Iterator[tuple[str, Fields]]:
-    if not _first_of_an_array(capture):
+    if not _first_of_a_document(capture):
         yield from json_files.objects(capture, keep_cut=True)
         return
-    for number, record in enumerate(json_files.document(capture)[0], 1):
+    for number, record in enumerate(_items(json_files.document(capture)[0]), 1):
         if isinstance(record, dict):
             yield f"item {number}", record
         else:

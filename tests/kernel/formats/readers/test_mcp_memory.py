@@ -63,10 +63,13 @@ def test_lines_without_a_type(tmp_path):
     assert found.memories["Van#0"].links == {"links_to": ("Kiln#0",)}
 
 
-def test_a_graph_in_one_array_with_two_relations_to_one_missing_entity(tmp_path):
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("is_an_array", [True, False])
+def test_a_graph_in_one_document_with_two_relations_to_one_missing_entity(tmp_path, is_an_array, indent):
     entities = [{"type": "entity", "name": name, "entityType": "x", "observations": [name]} for name in "AB"]
     relations = [{"type": "relation", "from": name, "to": "Gone", "relationType": "uses"} for name in "AB"]
-    with Store.open(saved(tmp_path, json.dumps(entities + relations, indent=2))) as store:
+    graph = entities + relations if is_an_array else {"entities": entities, "relations": relations}
+    with Store.open(saved(tmp_path, json.dumps(graph, indent=indent))) as store:
         assert [(found.check, found.ids) for found in store.audit().findings] == [
             ("broken_link", ("A#0", "B#0"))
         ]
