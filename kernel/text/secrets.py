@@ -17,7 +17,7 @@ _TOKENS = {
     "a Discord webhook": r"discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d{6,}/[\w-]{20,}",
     "a Telegram bot token": r"\d{8,10}:AA[\w-]{30,}",
     "a Google API key": r"AIza[\w-]{30,}",
-    "an API key": r"(?:sk-|[sr]k_(?:live|test)_|whsec_|(?:hf|npm)_(?=[^\W_]{15})|pypi-|gsk_|xai-|tvly-|SG\.)"
+    "an API key": r"(?:sk-|[sr]k_(?:live|test)_|whsec_|(?:hf_|npm_|xai-)(?=[^\W_]{15})|pypi-|gsk_|tvly-|SG\.)"
     r"(?=[\w.-]{0,80}[\dA-Z])[\w.-]{15,}\w",
     "a JSON web token": r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
 }
@@ -38,20 +38,21 @@ _LOGIN = re.compile(
     r"""(?:\b(?:login|credentials|creds|zugangsdaten)(?:\ (?:for|to|für)(?:\ [\w.-]{1,40}){1,4}?)?(?:\ is|\ are|:)
           \ [\w.@-]{1,60}(?:\ ?/\ ?|:(?=[^\W\d]))
         | \bcurl\ [^\n]{0,200}?(?<=\ )(?:-u|--user)\ ["']?[\w.@-]{1,60}:
-        | \bsshpass\ -p\ ?["']? | \bmysql\w*\ [^\n|;&]{0,80}?(?<=\ )(?-i:-p)["']?)
+        | \b(?:sshpass|login\ -u\ \S{1,60})\ -p\ ?["']? | \bmysql\w*\ [^\n|;&]{0,80}?(?<=\ )(?-i:-p)["']?)
         (?P<value>(?=\S*\d)(?=\S*[a-z])[^\s/"'`]{5,60}[^\s.,/"'`])(?![^\s"'`]*/)""",
     re.IGNORECASE | re.VERBOSE,
 )
 #: In a sentence about signing in, a word that nobody would think of is the password, wherever it stands.
 _SIGNING_IN = re.compile(
-    r"(?<![a-z])(?:password(?! (?:hash|reset|polic))|passwort|kennwort|api key"
+    r"(?<![a-z])(?:password(?! (?:hash|reset|polic))|passwort|kennwort|api key|(?:access|auth|api) token"
     r"|(?:signs?[ -]|log )(?:in|on)(?:to)?)(?![a-z])|密码|密碼|パスワード",
     re.IGNORECASE,
 )
 _MIXED_WORD = re.compile(
-    r"""(?<![^\s"'`“(：，])(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d)[A-Za-z0-9]{10,32}[!#$%&*@]*(?=[.,;]?(?:[\s"'`”)。，]|\Z))""",
+    r"""(?<![^\s"'`“(：，])(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d)[A-Za-z0-9]{10,64}[!#$%&*@]*(?=[.,;]?(?:[\s"'`”)。，]|\Z))""",
     re.ASCII,
 )
+_AN_ID = re.compile(r"(?<![a-z])(?:id|user(?:name)?|hash|commit|model)\W*$", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.;] |[\n。]")
 _SIGNING_IN_REACH = 50
 #: Where a digit meets a letter, or the case changes within a word. What people make up has few such places.
@@ -64,18 +65,21 @@ _CARD = re.compile(r"(?<![\w.-])(?:[45]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6
 #: Payment providers publish these for testing.
 _TEST_CARDS = ("424242424242", "40000000", "555555555555")
 _LABELLED = re.compile(
-    r"""(?:(?<![a-z])|(?=[^\x00-\x7f]))(?:
-          (?P<password>pass(?:word|wd|phrase|code|wort|(?=\ is\b|:)|(?<=_pass)(?==))|pwd|(?<!\d)pw|pin|kennwort
+    r"""(?:(?<![a-z])|(?=[^\x00-\x7f]|(?-i:PASSWORD=)))(?:
+          (?P<password>pass(?:word|wd|phrase|code|wort|(?=\ is\b|:)|(?<=_pass)(?==)|(?<=,\ pass)(?=\ ))
+            |(?:recovery|backup)\ code|pwd|(?<!\d)pw|pin|kennwort
             |mot\ de\ passe|contraseña|senha|пароль|비밀번호|패스워드|密码|密碼|口令|パスワード|暗証番号
             |(?:pre-?shared|wi-?fi|wpa2?)\ key)
         | (?:api|access|account|secret|private|signing|encryption)[ _-]?(?:key|schlüssel|キー) | (?P<any_key>key)
-        | secret | token | auth\ string | токен | 토큰 | 密钥 | 秘钥 | 令牌 | トークン)
+        | secret\)? | token | cookie:\ \w{0,20}(?:session(?:id)?|sid|auth)(?==) | auth\ string
+        | токен | 토큰 | 密钥 | 秘钥 | 令牌 | トークン)
         (?:(?:\ (?:for|of|to|on|at|für|vom|pour|para|d[eoau]|del|для|от)(?:\ [^\s:=]{1,40}){1,6}?|\ \([^()\n]{1,30}\))?
            (?:(?:\ (?:is|was|has\ been))?\ (?:set|changed|reset|rotated|updated)\ to[ ]
              |\ (?:is|was|will\ be|ist|lautet|est|es|é|—)(?:\ now)?:?[ ]
-             |["'*]{0,2}\ ?[:=：是为は는]\**\ ?)
+             |["'*]{0,2}\ ?[:=：是为は는]\**\ ?|\ (?:->|→)[ ])
           |(?P<bare>\ ))
-        (?P<quote>["'`“])?(?P<value>(?(quote)[^"'`”\n]{4,200}|[!-~]{3,}[\w!#$%&*+=@^~]))""",
+        # What is not the value may be the next label: "key passphrase is".
+        (?=(?P<quote>["'`“])?(?P<value>(?(quote)[^"'`”\n]{4,200}[\w.+/=-]{0,4000}|[!-~]{3,4000}[\w!#$%&*+=@^~])))""",
     re.IGNORECASE | re.VERBOSE,
 )
 #: In "password: old → new", the one that matters comes last.
@@ -96,6 +100,8 @@ _CUES = (
         "log on",
         "sign",
         "cred",
+        " code",
+        "cookie",
     ),
     *("kennwort", "zugang", "schlüssel", "contrase", "senha", "пароль", "токен", "비밀", "패스", "토큰"),
     *("密", "令", "钥", "暗証", "パ", "キー", "トークン"),
@@ -105,7 +111,7 @@ _CUES = (
 _SHAPES = (re.compile(r"[-_345](?:(?<=[-_])[\w.-]{12}|\d{3}[ -]?\d{4})"), re.compile("pin(?<![a-z]pin)"))
 #: Where a secret is kept, or a stand-in for one.
 _PLACEHOLDER = re.compile(
-    r"[$<{\[(*•%~/]|\w+://|[A-Z]+(?:_[A-Z]+)+$|(?i:x{4}|your|redacted|1password|os\.|process\.)"
+    r"--|[$<{\[(*•%~/]|\w+://|[A-Z]+(?:_[A-Z]+)+$|(?i:x{4}|your|redacted|1password|os\.|process\.)"
     r"|[A-Za-z]:[/\\]|(?:this|self|config|env|settings|options|params|req)\.\w"
 )
 _QUANTITY = re.compile(r"[\d,.]+(?:-?[a-z]{1,10})?")
@@ -114,6 +120,7 @@ _RANDOM = re.compile(r"[A-Za-z0-9+=]{24,}")
 #: A bare "pass" is as often a test's, and is followed by the test's file.
 _FILE = re.compile(r"/.*\.[a-z]{1,4}$|\.(?:[jt]sx?|py|md|go|rs)$")
 _CALL = re.compile(r"[a-z_][\w:.]*[_:.][\w:.]*\(")
+_AN_ARROW = re.compile(" (?:->|→) $")
 _SHOWN_OF_A_TOKEN = 4
 
 
@@ -195,14 +202,19 @@ def _candidates(text: str) -> Iterator[Secret]:
             replaced = _REPLACEMENTS.match(text, match.end("value"))
             what = "a password" if match["password"] else "a key or token"
             starts.add(match.start("value"))
-            yield Secret(match.start("value"), (replaced or match).end(), what)
+            yield Secret(match.start("value"), replaced.end() if replaced else match.end("value"), what)
     for match in _MIXED_WORD.finditer(text) if _SIGNING_IN.search(text) else ():
         before = _SENTENCE_END.split(text[max(0, match.start() - _SIGNING_IN_REACH) : match.start()])[-1]
         after = _SENTENCE_END.split(text[match.end() : match.end() + _SIGNING_IN_REACH])[0]
         is_named = _SIGNING_IN.search(before) or (
-            after.startswith((" is ", " as ")) and _SIGNING_IN.search(after)
+            after.lstrip("`'\"”").startswith((" is ", " as ")) and _SIGNING_IN.search(after)
         )
-        if is_named and match.start() not in starts and not _IN_WORDS.fullmatch(match[0]):
+        if (
+            is_named
+            and not _AN_ID.search(before)
+            and match.start() not in starts
+            and not _IN_WORDS.fullmatch(match[0])
+        ):
             yield Secret(*match.span(), "a password")
     for match in _CARD.finditer(text):
         digits = "".join(filter(str.isdigit, match[0]))
@@ -218,15 +230,16 @@ def _is_secret(match: re.Match[str], text: str) -> bool:
     mixed = bool(re.search(r"\d", value) and re.search("[A-Za-z]", value)) and not _QUANTITY.fullmatch(value)
     if match["any_key"] and not _RANDOM.fullmatch(value):
         return False
+    if _AN_ARROW.search(match[0]) and not (value.isalnum() and is_generated(value)):
+        return False
     if not match["password"]:
         return mixed and len(value) >= (20 if match["bare"] else 10) and " " not in value
     if match["bare"] and match["password"].lower() == "passcode" and value.isdecimal():
         return True
     if match["bare"] or match["password"].lower() in ("pass", "pw", "口令") or " — " in match[0]:
         return mixed and len(value) >= 6 and match["password"].lower() != "pin" and not _FILE.search(value)
-    ends_there = (
-        re.match(r"[.,;]?[ \t]*(?:\n|\Z)|[.,;。，]| ?です", text[match.end() : match.end() + 9]) is not None
-    )
+    after = text[match.end("value") : match.end("value") + 9]
+    ends_there = re.match(r"[.,;]?[ \t]*(?:\n|\Z)|[.,;。，]| ?です", after) is not None
     is_assigned = text[match.start() : match.start("value")].rstrip()[-1] in ":=" and len(value) >= 8
     is_no_word = re.search(r"[!#$%&*@^]|[a-z][A-Z]|\w-\w+-\w|^\d+$", value) is not None
     return mixed or bool(match["quote"]) or (ends_there and (is_no_word or is_assigned))

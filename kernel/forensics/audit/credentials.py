@@ -26,12 +26,15 @@ _PUBLIC_LABEL = re.compile(
 _VAULT = re.compile(r"\b1password\W{1,8}$", re.IGNORECASE)
 #: Sites add a token of their own to the links that they hand out, after what the link is about.
 _IN_A_LINK = re.compile(r"https?://(?![^\s?]*(?:api|hook))[^\s?]+\?\S+&(?:amp;)?token=$")
+#: A link's own parameter, such as one that counts a visit, has a name of its own.
+_IN_A_PARAMETER = re.compile(r"[?&](?!(?:access|auth|api|private|refresh|secret|bot)_)\w+_token=$")
 _LONGEST_LINK = 1000
 _NOT_A_VALUE = re.compile(
     r"""[A-Z]+(?:_[A-Z]+)*[\]>}]$                                      # the end of [USER:PASSWORD]
       | 0x[0-9a-fA-F]{40}\W*$ | \w{28,40}pump$                        # a wallet, a coin
       | (?:[a-z]+_)?(?:pk|pub|public|publishable)_                     # a key that calls itself public
       | [A-Za-z_][\w.]*[(\[] | [a-z]+(?:\.[a-z_]\w*){2,}$              # code
+      | (?:input|div|form)?[#.][a-z-]*pass[a-z-]*$                     # a field of a form
       | .*(?:\[\^|\\[wds][+*]|\[[aA]-[zZ])                             # a pattern that looks for secrets
       | -BEGIN[A-Z ]*-----(?!(?:\s|\\n)*[\w+/:]{6})                    # a key's first line, without the key
       | [\w.+-]+@[\w-]+\.[a-z]{2,}\W*$                                 # the address of its owner
@@ -107,6 +110,7 @@ def _is_another_thing(found: _Found) -> bool:
         _NAMES_A_THING.fullmatch(value)
         or _NAMED_FOR_ITS_KIND.search(before + value)
         or _A_HEADER.search(before)
+        or _IN_A_PARAMETER.search(before)
         or _SAYS_ID.search(after[:24])
     )
     return not _AS_ISSUED.fullmatch(value) or bool(is_an_id and not _SAYS_SECRET.search(before))
@@ -119,6 +123,9 @@ def _illustrates(found: _Found, setting: Setting) -> bool:
     is_an_example = _AN_EXAMPLE.search(" ".join((*heading, before, after))) is not None
     says_so = "example" in value.lower() or "abcdefg" in value.lower()
     if (is_code or is_an_example) and (says_so or (setting.is_draft and len(value) < _SHORTEST_IN_A_DRAFT)):
+        return True
+    is_a_listing = setting.role == "code" and not (setting.is_standing or setting.is_diary)
+    if is_a_listing and what == "a password":
         return True
     if says_so or is_generated(value):
         return False
