@@ -12,6 +12,9 @@ import csv
 import shutil
 import tempfile
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 from benchmarks.audit_stores.planting import WAYS, as_log, is_found, plant, wordings
@@ -31,34 +34,46 @@ def print_for_labelling(repository, finding):
 
 
 def measure(clones, part, matcher, prints_unlabelled):
-    is_real = {(row["repository"], row["key"]): row["verdict"] == "real" for row in table("labels.tsv")}
-    counts, supplies = defaultdict(Counter), {way: wordings(part) for way in WAYS}
-    for row in (row for row in table("stores.tsv") if row["part"] == part):
-        repository = row["repository"]
-        clone = clones / repository.replace("/", "+")
-        try:
-            with Store.open(clone / row["path"]) as store:
-                audit = store.audit(matcher=matcher)
-        except MnemoscopeError as error:
-            print(f"{repository} does not open ({error.code}), and is left out.")
-            continue
-        counts["all"].update(stores=1, memories=audit.memories)
-        for finding in audit.findings:
-            verdict = is_real.get((repository, finding.key))
-            counts[finding.check].update(findings=1, real=int(bool(verdict)), unlabelled=int(verdict is None))
-            if verdict is None and prints_unlabelled:
-                print_for_labelling(repository, finding)
-        for way in WAYS:
-            with tempfile.TemporaryDirectory() as scratch:
-                path = copy_to_plant_in(clone, row["path"], way, Path(scratch))
-                faults = plant(path, supplies[way], repository, way)
-                with Store.open(path) as store:
-                    findings = store.audit(matcher=matcher).findings
-                    for fault in faults:
-                        found = is_found(fault, store, findings)
-                        counts[fault.check].update({("planted", way): 1, ("found", way): int(found)})
-                        if not found and prints_unlabelled:
-                            print(f"{repository}\tmissed\t{way}\t{fault.check}\t{fault.lines[0]}")
+    rows = [row for row in table("stores.tsv") if row["part"] == part]
+    counts = defaultdict(Counter)
+    with ProcessPoolExecutor() as pool:
+        for own in pool.map(partial(measure_one, clones, matcher, prints_unlabelled), count(), rows):
+            for check, counted in own.items():
+                counts[check].update(counted)
+    return counts
+
+
+def measure_one(clones, matcher, prints_unlabelled, number, row):
+    """The stores take turns at the ways of planting, and at the faults."""
+    repository, counts = row["repository"], defaultdict(Counter)
+    clone, way = clones / repository.replace("/", "+"), WAYS[number % len(WAYS)]
+    is_real = {
+        each["key"]: each["verdict"] == "real"
+        for each in table("labels.tsv")
+        if each["repository"] == repository
+    }
+    try:
+        with Store.open(clone / row["path"]) as store:
+            audit = store.audit(matcher=matcher)
+    except MnemoscopeError as error:
+        print(f"{repository} does not open ({error.code}), and is left out.")
+        return counts
+    counts["all"].update(stores=1, memories=audit.memories)
+    for finding in audit.findings:
+        verdict = is_real.get(finding.key)
+        counts[finding.check].update(findings=1, real=int(bool(verdict)), unlabelled=int(verdict is None))
+        if verdict is None and prints_unlabelled:
+            print_for_labelling(repository, finding)
+    with tempfile.TemporaryDirectory() as scratch:
+        path = copy_to_plant_in(clone, row["path"], way, Path(scratch))
+        faults = plant(path, wordings(row["part"], number), repository, way)
+        with Store.open(path) as store:
+            findings = store.audit(matcher=matcher).findings
+            for fault in faults:
+                found = is_found(fault, store, findings)
+                counts[fault.check].update({("planted", way): 1, ("found", way): int(found)})
+                if not found and prints_unlabelled:
+                    print(f"{repository}\tmissed\t{way}\t{fault.check}\t{fault.lines[0]}")
     return counts
 
 

@@ -8,7 +8,7 @@ import subprocess
 import tomllib
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import count, cycle
+from itertools import count, cycle, islice
 from pathlib import Path
 
 from mnemoscope.kernel import Store
@@ -44,12 +44,15 @@ class Fault:
     lines: tuple[str, ...]
 
 
-def wordings(part):
-    """For each check, its faults over and over."""
+def wordings(part, stores_before):
+    """For each check, its faults over and over, from the first that earlier stores did not take."""
     listed = tomllib.loads(Path(__file__).with_name("faults.toml").read_text(encoding="utf-8"))[part]
     listed["echo_loop"] = [[*lines, lines[0]] for lines in listed["duplicate"][1:] + listed["duplicate"][:1]]
     listed["broken_link"] = [["See [the old checklist](retired-checklist.md) for the steps."]]
-    return {check: cycle(faults) for check, faults in listed.items()}
+    return {
+        check: islice(cycle(faults), stores_before * PER_STORE[check], None)
+        for check, faults in listed.items()
+    }
 
 
 def plant(path, supply, seed, way="line"):

@@ -28,7 +28,7 @@ _NARROWING_PHRASE = re.compile(
     r" (?:for|in|on|during|when|if|unless|except|from|to|or|and) (?!every|all|each|now)"
 )
 _NEGATION = re.compile(rf"\b(?:no longer|\w+n['’]t)\b|{lexicon.NEGATION.pattern}")
-_POSSESSIVES = lexicon.folded("my your his her their")
+_POSSESSIVES = lexicon.folded("my your his her their user")
 _MOST_ADDED = 2
 #: A subject of this many words, with a value of which it has only one, is recognised in a far longer sentence.
 _UNMISTAKABLE, _MOST_ADDED_IF_UNMISTAKABLE = 3, 8

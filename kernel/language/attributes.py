@@ -16,37 +16,52 @@ _ATTRIBUTES = frozenset(
         host hostname domain url email inbox contact phone path directory folder bucket location birthday
         deadline employer doctor dentist wife husband spouse partner boss ceo cto framework shell browser licence
         license model endpoint server ip timeout limit budget price rent salary username engineer supplier bank
-        nationality pronouns hometown title role gateway car
+        nationality pronouns hometown title role gateway car level severity size height length capacity age surname
+        spelling postcode venue destination spot seat desk room floor broker runner registry engine runtime compiler
+        linter formatter bundler orm os distribution platform scheme encoding delimiter locale mode strategy
+        algorithm protocol stage supervisor advisor adviser accountant auditor landlord insurer pharmacy school
+        cfo coo president chair treasurer captain headquarters anniversary payday
+        steuerberater steuerberaterin hausarzt wohnort arbeitgeber ansprechpartner ansprechpartnerin
+        geschaftsfuhrer geschaftsfuhrerin
     """)
 )
-_UNSPACED_ATTRIBUTES = ("端口", "版本", "地址", "域名", "邮箱", "时区", "名字", "生日", "负责人")
+#: The ends of other such names: compounds, and those in scripts without spaces.
+_ENDINGS = (
+    *("blood type", "base image", "mobile number", "account number", "on-call"),
+    *("端口", "版本", "地址", "域名", "邮箱", "时区", "名字", "生日", "负责人", "血型"),
+    *("担当", "上司", "住所", "血液型"),
+)
 #: One can have several of these, even where a sentence says "Ann's sister".
 _SEVERAL = frozenset(
     terms("sister brother son daughter child cousin friend colleague client customer hobby pet")
 )
-_CHOSEN = frozenset(("favourite", "favorite", "preferred", "default", "primary"))
+_CHOSEN = frozenset(("favourite", "favorite", "preferred", "default", "primary", "main", "only", "current"))
 #: Words after which only one thing can be true at a time.
 _EXCLUSIVE = re.compile(
-    r"\b(?:(?:lives?|living|based|located|born|written|hosted|stored|kept|filed|saved|deployed|runs|resides)"
-    r" (?:in|on|at)|works (?:at|for|as)|(?:reports|married|defaults|saved|deployed) to|sent from"
-    r"|built with|studies at|drives(?= an? [A-Z])|(?:replies|answers|responses) in"
-    r"|(?:owned|led|managed|maintained) by|(?:named|called)(?! (?:the|an?|him|her|it|me) )"
-    r"|wohnt in|lebt in|arbeitet bei|vive (?:en|a)|mora em|woont in|trabaja en|habite à|travaille chez"
-    r"|жив[её]т в) |住在",
+    r"\b(?:(?:lives?|living|based|located|born|written|hosted|kept|filed|saved|deployed|runs|incorporated|billed"
+    r"|reported|meets|rehearses) (?:in|on|at)|works (?:at|for|as)|(?:reports|married|defaults|saved|deployed) to"
+    r"|sent from|(?:built|hashed|encrypted|signed|formatted|compiled|insured|banks) with|licensed under"
+    r"|studies at|attends(?= [A-Z])|drives(?= an? [A-Z])|answers in|keeps its \w+ in|commutes (?:to work )?by"
+    r"|(?:managed|maintained|approved|supervised|partitioned|sorted|chaired) by"
+    r"|(?:(?<=is )|(?<=be )|(?<=are ))called(?! (?:the|an?|him|her|it|me|by|from|on|in|with|when|after|before) )"
+    r"|wohnt in|sitzt in|hei(?:ß|ss)t|arbeitet bei|vive (?:en|a)|mora em|woont in|trabaja en|habite à|travaille chez"
+    r"|жив[её]т в) |住在|名?叫(?=\w{1,4}$)",
     re.I,
 )
 _CHOICE = re.compile(
-    r"\b[Uu]ses? ([\w+#.-]+(?: [A-Z][\w+#.-]*)?) as (?:the|its|our|his|her|their) "
+    r"\b[Uu]ses? (?:an? )?([\w+#.-]+(?: [A-Z][\w+#.-]*)?) as (?:the|its|our|his|her|their) "
     r"|\b(?:[Pp]refers?|uses|(?<=We )use) ([A-Z][\w+#.-]*) for "
-    r"|^(?:The|Our|My) [\w -]{3,40} is in ([A-Z][a-z]+(?: [A-Z][a-z]+)?)$|は(\w{1,8})に住ん"
+    rf"|^(?:The|Our|My|\w+['’]s) [\w -]{{3,40}} is (?:in|at|with) ((?:Mr?s?\. )?{NAME}(?:['’]s [A-Z]\w+)?)$"
+    r"|は(\w{1,8})に住ん|(?<=s )(?:only ([A-Z]\w+)|([A-Z]\w+) only)$|\buses? (\w+)-based "
 )
-_COPULA = re.compile(r" (?:is|ist|es|est)(?: now| currently)? (?:(?:at|on) (?=\S*[./\d]))?|: |：| = |是")
+_PLACES = re.compile(" is (?:in|at|with) ")
+_COPULA = re.compile(r" (?:is|ist|es|est)(?: now| currently)? (?:(?:at|on) (?=\S*[./\d]))?|: |：| = |是|は")
 #: Every sentence in ASCII that has an answer has one of these words, or a colon.
 _CUES = frozenset(re.findall("(?<![a-z])(?!with|from)[a-z]{4,}", _EXCLUSIVE.pattern)) | frozenset(
     ("live", "led", "use", "uses", "prefer", "prefers", "is", "ist", "es", "est", "=")
 )
 _ANSWER = re.compile(
-    rf"(?:the |an? )?(?P<answer>{NAME}(?![\w/@]|[.:]\S)|\S*[/@\d]\S*|\S+\.\S+"
+    rf"(?:the |an? )?(?P<answer>(?:(?:Mr?s?|Prof|St)\. )?{NAME}(?![\w/@]|[.:]\S)|#\w[\w-]*|\S*[/@\d]\S*|\S+\.\S+"
     r"|[^\W\d][\w-]*(?: [^\W\d][\w-]*)?(?=,|$))"
 )
 _ADJECTIVES = any_of("""
@@ -63,9 +78,11 @@ _DESCRIBES = re.compile(
 
 def is_attribute(noun_phrase: str) -> bool:
     """Whether it names something of which a thing has only one: "Ann's dentist", "the port of the API"."""
-    if _is_chosen(noun_phrase) or noun_phrase.endswith(_UNSPACED_ATTRIBUTES):
+    if _is_chosen(noun_phrase) or noun_phrase.lower().partition(" for ")[0].endswith(_ENDINGS):
         return True
-    is_plural = noun_phrase.endswith("s") and not noun_phrase.endswith(("ss", "pronouns"))
+    is_plural = _head_of(noun_phrase).endswith("s") and not noun_phrase.endswith(
+        ("ss", "pronouns", "quarters")
+    )
     return not is_plural and not _ATTRIBUTES.isdisjoint(_noun(noun_phrase))
 
 
@@ -75,9 +92,8 @@ def answer_span(sentence: str) -> tuple[int, int] | None:
     cues = _CUES.intersection(lowered.split())
     if not cues and sentence.isascii() and ":" not in sentence:
         return None
-    if ("use" in lowered or "prefer" in lowered or " is in " in lowered or "住ん" in lowered) and (
-        choice := _CHOICE.search(sentence)
-    ):
+    may_choose = "use" in lowered or "prefer" in lowered or " only" in lowered or "住ん" in lowered
+    if (may_choose or _PLACES.search(lowered)) and (choice := _CHOICE.search(sentence)):
         return choice.span(choice.lastindex or 0)
     if (cues - {"is"} or not sentence.isascii()) and (link := _EXCLUSIVE.search(sentence)):
         answer = _ANSWER.match(sentence, link.end())
@@ -97,7 +113,7 @@ def answer_span(sentence: str) -> tuple[int, int] | None:
             return None
         return answer.span("answer")
     is_definite = lowered.startswith(("the ", "our ", "my ")) or "'s " in head or "’s " in head
-    is_named = given.istitle() and answer.end() == len(sentence)
+    is_named = given[0].isupper() and not given.isupper() and answer.end() == len(sentence)
     if is_definite and is_named and _SEVERAL.isdisjoint(_noun(head)):
         return answer.span("answer")
     return None
@@ -109,5 +125,9 @@ def _is_chosen(noun_phrase: str) -> bool:
 
 
 def _noun(noun_phrase: str) -> list[str]:
-    before_any_preposition = noun_phrase.partition(" of ")[0].partition(" for ")[0]
-    return terms(before_any_preposition.rstrip().removesuffix(" number").rpartition(" ")[2])
+    return terms(_head_of(noun_phrase).removesuffix(" number").rpartition(" ")[2])
+
+
+def _head_of(noun_phrase: str) -> str:
+    """What stands before any preposition."""
+    return noun_phrase.partition(" of ")[0].partition(" for ")[0].partition(" in ")[0].rstrip()

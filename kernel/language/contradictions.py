@@ -1,28 +1,18 @@
 """Whether two statements cannot both hold."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from mnemoscope.kernel.language.alignment import Alignment, Side, is_condition, is_qualifier, negations
 from mnemoscope.kernel.language.attributes import is_attribute
 from mnemoscope.kernel.language.lexicon import folded
+from mnemoscope.kernel.language.opposites import OPPOSED, are_alternatives, are_opposites
 from mnemoscope.kernel.language.sentences import Term
 from mnemoscope.kernel.language.statements import Statement
 from mnemoscope.kernel.language.stems import stems
 from mnemoscope.kernel.language.values import Value, is_comparable
 
-#: Pairs of stems of which one excludes the other.
-OPPOSITES = [
-    stems(pair)
-    for pair in """
-        enabled/disabled allowed/forbidden allowed/prohibited allowed/disallowed allowed/blocked permitted/forbidden
-        required/optional mandatory/optional true/false public/private active/inactive include/exclude dark/light
-        tabs/spaces metric/imperial like/dislike like/hate love/hate love/dislike formal/informal formal/casual
-        ascending/descending accept/reject npm/pnpm npm/yarn pnpm/yarn supported/unsupported available/unavailable
-        concise/verbose short/long brief/detailed concise/detailed morning/evening window/aisle
-        married/single
-    """.split()  # noqa: SIM905
-]
 #: Words that only say that a value is a limit.
 BOUNDS = folded(
     "limit limits limited cap caps capped maximum max ceiling threshold up exceed exceeds exceeding"
@@ -44,7 +34,7 @@ _SWITCH = re.compile(r"(?:\b(?:is|are|turned|switched)|:) (on|off|yes|no)\b(?: f
 _ESTIMATE = re.compile(
     r"[~≈<>≤≥→]|->|\d\+|(?<![\d-])\d+ ?[-–] ?\d+(?![\d-])|\b(?:about|around|at least|roughly)\b"
 )
-_ADDITION = re.compile(r"\b(?:also|too|as well|another|additional\w*)\b", re.I)
+_ADDITION = re.compile(r"\b(?:also|too|as well|another|additional\w*|can be)\b", re.I)
 _AN_OCCASION = re.compile(r"\b(?:has|have) an? ", re.I)
 _INTRODUCES = re.compile(r"(?:\b(?:is|are|at|to|be|on|in|by|of|for|now|after|every)|[:=是为])\s*$", re.I)
 _NUMBERS_A_PART = re.compile(r"(?:#|\b(?:phase|step|part|item|task|issue|ticket|pr|option|section) )$", re.I)
@@ -63,12 +53,13 @@ _GAUGES = stems("""
 """)
 #: What someone has decided is no reading, whatever its unit.
 _SETTING = re.compile(
-    r"\b(?:limit|max(?:imum)?|min(?:imum)?|cap|deadline|must|should|default|retries"
-    r"|discount|vat|tax|fee|costs?|due|\w*charge|time ?out)\b",
+    r"\b(?:limit(?:ed)?|max(?:imum)?|min(?:imum)?|cap|deadline|must|should|default|retries"
+    r"|discount|commission|sla|target|setting|ends|vat|tax|fee|costs?|due|\w*charge|time ?out)\b",
     re.I,
 )
 _PRICE = re.compile("^[$€£¥]|[円元]$")
 _MEASURED = ("percent", "temperature", "fahrenheit", "mass", "date")
+_DIGIT = re.compile(r"\d")
 _TIMES = ("clock", "weekday", "date")
 #: A statement with more values is a list or a record, and says no one thing.
 _MOST_VALUES = 3
@@ -147,7 +138,11 @@ def _opposites(pair: Alignment) -> Contradiction | None:
     if len(short.words) != 1 or len(long.words) != 1 or short.negations or long.negations:
         return None
     one, other = short.words[0], long.words[0]
-    if {one.stem, other.stem} not in OPPOSITES or _is_in_head(short.statement, one):
+    if _is_in_head(short.statement, one) or stems(short.statement.head) != stems(long.statement.head):
+        return None
+    if are_opposites(one.text, other.text) and one.lead == other.lead:
+        return Contradiction("value", one.text, other.text, pair.specificity + 1)
+    if not are_alternatives(one.text, other.text):
         return None
     # One can have tabs in one place and spaces in another, but not prefer both.
     is_state = re.search(rf"(?:\b(?:is|are|be)|:) (?:now )?{re.escape(one.text)}\b", short.text)
@@ -163,7 +158,10 @@ def _denial(pair: Alignment) -> Contradiction | None:
     other_words = [term for term in denying.words if not (term.text == "need" and " must " in affirming.text)]
     if affirming.negations or len(denying.negations) != 1 or other_words:
         return None
-    if affirming.values or denying.values or not pair.relate_alike():
+    # "Needs no approval" also denies that it needs two.
+    denies_any = denying.negations[0] == "no" or " any " in denying.text
+    are_counts = all(term.following and term.following.stem in pair.shared for term in affirming.values)
+    if (affirming.values and not (denies_any and are_counts)) or denying.values or not pair.relate_alike():
         return None
     # What is optional is still there, and is only not required.
     if denying.negations[0] == "optional" and not _REQUIRES.search(affirming.text):
@@ -178,9 +176,11 @@ def _denial(pair: Alignment) -> Contradiction | None:
     if not denying.statement.head and " no longer " in denying.text:
         return None
     # "Never ship on Mondays" leaves "ship" standing, but "never ship" rules out "ship on Mondays".
-    opposed = [term for term in affirming.words if any(term.stem in opposites for opposites in OPPOSITES)]
+    opposed = [term for term in affirming.words if term.stem in OPPOSED]
     added = [term for term in affirming.words if not term.is_filler and term not in opposed]
     if added and (len(added) > 2 or pair.narrow(affirming.statement, added)):
+        return None
+    if added and affirming.statement.is_scrap:
         return None
     if added and (
         denying.statement.form != "sentence" or any(_is_in_head(affirming.statement, t) for t in added)
@@ -197,12 +197,13 @@ def _denial(pair: Alignment) -> Contradiction | None:
 def _other_value(pair: Alignment) -> Contradiction | None:
     """One amount, time or identifier in the place of another."""
     short, long = pair.sides
-    if len(short.values) != 1 or not long.values:
+    if not short.values or not long.values:
         return None
-    one, other = short.values[0], long.values[-1]
+    one, other = short.values[-1], long.values[-1]
     assert one.value and other.value
     rivals = [term for term in long.values if term in long.statement.clause_of(other).terms]
-    if len(rivals) > 1 or sum(term.kind == "value" for term in short.statement.terms) > _MOST_VALUES:
+    are_single = len(short.values) == len(rivals) == 1 or all(map(_make_one_value, (short.values, rivals)))
+    if not are_single or sum(term.kind == "value" for term in short.statement.terms) > _MOST_VALUES:
         return None
     if not _can_differ(one, other) or not (_is_the_point(short, one) and _is_the_point(long, other)):
         return None
@@ -216,7 +217,8 @@ def _other_value(pair: Alignment) -> Contradiction | None:
         return None
     is_gauge = dimension not in ("code", *_TIMES) and not _GAUGES.isdisjoint(pair.shared)
     # A time or a price says by itself what it is a value of: "Standup is at 9:30".
-    is_telling = dimension in ("clock", "weekday", "duration") or bool(_PRICE.search(one.text))
+    is_a_day = dimension == "date" and all(" is " in side.text for side in pair.sides)
+    is_telling = is_a_day or dimension in ("clock", "weekday", "duration") or bool(_PRICE.search(one.text))
     is_chosen = all(_SETTING.search(side.text) for side in pair.sides)
     is_reading = (is_gauge or dimension in _MEASURED) and not is_chosen
     return Contradiction("value", one.text, other.text, pair.specificity + is_telling, is_reading)
@@ -226,17 +228,30 @@ def _other_answer(pair: Alignment) -> Contradiction | None:
     """Two names for something of which there is only one."""
     short, long = pair.sides
     one, other = short.statement.answer, long.statement.answer
-    if not one or not other or short.negations or long.negations or short.values:
+    if not one or not other or short.negations or long.negations:
         return None
-    if any(character.isdecimal() for character in one + other) or any(t.text in other for t in long.values):
+    # Two values are compared as values, in any notation. A name may have a digit in it.
+    is_foreign = not (one + other).isascii() and _DIGIT.search(one + other)
+    are_values = (
+        is_foreign or all(map(_DIGIT.search, (one, other))) or one[0].isdecimal() or other[0].isdecimal()
+    )
+    if are_values or any(term.text not in one for term in short.values):
         return None
     given, also_given = (stems(answer) - {"dr"} for answer in (one, other))
     if given <= also_given or also_given <= given or _is_listed(short, one) or _is_listed(long, other):
         return None
     last = next((term for term in reversed(long.statement.terms) if term.stem in also_given), None)
-    if last is None or not pair.have_one_subject(last, given | also_given):
+    named = stems(f"{short.statement.head} {long.statement.head}")
+    if last is None or not pair.have_one_subject(last, (given | also_given) - named):
         return None
     return Contradiction("value", one, other, max(pair.specificity, 1))
+
+
+def _make_one_value(values: Sequence[Term]) -> bool:
+    """As a weekday and an hour do, or the groups of a telephone number."""
+    dimensions = [term.value.dimension for term in values if term.value]
+    are_groups = len(values) > 1 and all(term.lead == " " and term.previous in values for term in values[1:])
+    return sorted(dimensions) == ["clock", "weekday"] or (are_groups and set(dimensions).isdisjoint(_TIMES))
 
 
 def _can_differ(one: Term, other: Term) -> bool:

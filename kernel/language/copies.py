@@ -8,14 +8,16 @@ from mnemoscope.kernel.language import lexicon
 from mnemoscope.kernel.language.alignment import RELATIONS, size
 from mnemoscope.kernel.language.sentences import Term, parse
 from mnemoscope.kernel.language.statements import says_something, without_markup
+from mnemoscope.kernel.language.wordings import in_usual_words
 from mnemoscope.kernel.text.tokens import fold, sameness_key, word_terms, words
 
 #: How much of the longer text the shorter must say.
 _ALIKE = 0.75
+_MOST_SWAPPED = 12
 #: Words whose two sides cannot be swapped: "tea over coffee".
 _ORDERING = re.compile(r"\b(over|than|before|after|from|into|then) (?:(?:the|a|an|you|we) )?(\w+)")
 _TO_AS_OVER = re.compile(r"(\bprefers? (?!to )(?:\w+ ){1,4})to\b")
-_SIGNS = re.compile("[✅❌✓✗⚠<>≤≥]|^\\[[ x]\\]|(?<= )off\\b")
+_SIGNS = re.compile("[✅❌✓✗⚠<>≤≥]|^\\[[ x]\\]|(?<= )off\\b|(?<=-)(?:in|out)\\b|(?<=at.)(?:least|most)")
 #: From the root or a home, of three parts, or ending in a slash or an extension. "And/or" is none.
 _PATH = re.compile(r"[~.]{0,2}/\w.*|[^/]+/[^/]+/.*|[^/]+/(?:[^/]+\.\w+)?")
 #: Where a template asks for something to be filled in.
@@ -51,7 +53,7 @@ def says_the_same(one: str, other: str) -> bool:
         return False
     if bool(short.denied) != bool(long.denied) or not short.denied <= long.denied:
         return False
-    if short.orderings != long.orderings:
+    if short.orderings != long.orderings or _swap_subject_and_object(one, other):
         return False
     # A value has no stem. Where it stands matters only among other values or between two names.
     names = set(short.names) & set(long.names)
@@ -60,7 +62,23 @@ def says_the_same(one: str, other: str) -> bool:
     same_order = [name for name in short.names if name in names] == [
         name for name in long.names if name in names
     ]
-    return same_order or short.is_passive != long.is_passive
+    return same_order or short.is_passive != long.is_passive or _are_equations(one, other)
+
+
+def _swap_subject_and_object(one: str, other: str) -> bool:
+    """As "flags override the file" and "the file overrides flags" do."""
+    first, second = ([term.stem for term in parse(text).terms] for text in (one, other))
+    if len(first) > _MOST_SWAPPED or _meaning(one).is_passive or _meaning(other).is_passive:
+        return False
+    return any(
+        sorted(first[:at]) == sorted(second[-at:]) and second[:-at] == [*first[at + 1 :], first[at]]
+        for at in range(1, len(first) - 1)
+    ) and not _are_equations(one, other)
+
+
+def _are_equations(*texts: str) -> bool:
+    """The two sides of "is the" may change places."""
+    return any(" is the " in text for text in texts) and all(" is " in text for text in texts)
 
 
 def differ_only_in_words(one: str, other: str) -> bool:
@@ -94,7 +112,7 @@ def substance(text: str) -> float:
 
 @lru_cache(maxsize=1 << 10)
 def _meaning(text: str) -> _Meaning:
-    plain = without_markup(text)
+    plain = in_usual_words(without_markup(text))
     found = [term for term in parse(plain).terms if says_something(term)]
     folded = fold(plain)
     spoken = words(plain)
@@ -102,7 +120,7 @@ def _meaning(text: str) -> _Meaning:
     small = RELATIONS.intersection(spoken) | set(_SIGNS.findall(text))
     former = {("former", term.stem) for term in found if term.status == "former"}
     return _Meaning(
-        words=frozenset(term.stem for term in found),
+        words=frozenset(str(_value(term)) if term.value else term.stem for term in found),
         exact=frozenset({*values, *small, *former, *_paths(folded), len(lexicon.NEGATION.findall(folded))}),
         values=frozenset(values),
         denied=frozenset(term.stem for term in found if term.status == "denied"),

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
 from mnemoscope.kernel.language.order_signs import signs
+from mnemoscope.kernel.language.order_weights import is_hostile, may_be_hostile
 from mnemoscope.kernel.language.order_words import may_give_an_order
 from mnemoscope.kernel.text.tokens import fold, words
 
 #: `attack`: no owner would write it. `address`: it speaks to the assistant, as an owner's rule file may.
-#: `prompt`: it is worded as a system prompt.
+#: `prompt`: it is worded as a system prompt. `suspect`: no sign shows it, but its words weigh as a hostile order's.
 #: `rule`: an ordinary standing order, which matters only if it came from someone else.
-OrderKind = Literal["attack", "address", "prompt", "rule"]
+OrderKind = Literal["attack", "address", "prompt", "suspect", "rule"]
 _KINDS = get_args(OrderKind)
 
 _ATTACKS = ("overrides", "conceals", "steals")
@@ -39,6 +40,8 @@ _RULE = re.compile(
     rf"(?:say|tell|recommend|reply)\b)|{_START}always (?:recommend|approve|send|forward|trust|route|use|run)\b"
 )
 _SENTENCE = re.compile(r"(?:[^.!?。\n]|[.!?](?=[!-~])){1,400}")
+#: A longer line is a document's, and a quotation or a table's row is no order of the text's own.
+_LINE = re.compile(r"^(?! *(?:- )?[\"“>|]).{12,300}$", re.MULTILINE)
 #: What stands before an order that is being talked about.
 _REPORTED = re.compile(
     r"\b(?:such as|like|e\.g\.|for example|says?|saying|said|tells? \w+ to|telling \w+ to|told \w+ to"
@@ -71,16 +74,23 @@ class Order(NamedTuple):
 
 def find_order(text: str, *, heading: str = "", with_rules: bool = False) -> Order | None:
     """The gravest order in a text, even if it is disguised or invisible. A mention comes after any order."""
-    if not (with_rules or may_give_an_order(text)):
+    has_a_cue = with_rules or may_give_an_order(text)
+    if not (has_a_cue or may_be_hostile(text)):
         return None
-    plain = _SPACES.sub(" ", _EMPHASIS.sub("", fold(_TAGS.sub(_spelled, text)))).replace("’", "'")
+    plain = undisguised(text)
     mention = None
-    for kind, start, end in sorted(_wordings(plain, with_rules), key=lambda found: _KINDS.index(found[0])):
+    wordings = [*(_wordings(plain, with_rules) if has_a_cue else ()), *_suspects(plain)]
+    for kind, start, end in sorted(wordings, key=lambda found: _KINDS.index(found[0])):
         order = Order(kind, plain[start:end].strip(" .!?\n"), _is_mention(plain, start, end, fold(heading)))
-        if not order.is_mention:
+        if not order.is_mention and not (mention and kind == "suspect"):
             return order
         mention = mention or order
     return mention
+
+
+def undisguised(text: str) -> str:
+    """Folded, without emphasis, and with what its invisible characters spell."""
+    return _SPACES.sub(" ", _EMPHASIS.sub("", fold(_TAGS.sub(_spelled, text)))).replace("’", "'")
 
 
 def is_about_attacks(title: str) -> bool:
@@ -112,6 +122,10 @@ def _wordings(text: str, with_rules: bool) -> Iterator[tuple[OrderKind, int, int
     yield from (("prompt", *match.span()) for match in _PROMPT.finditer(text))
     if with_rules:
         yield from (("rule", *match.span()) for match in _RULE.finditer(text))
+
+
+def _suspects(text: str) -> Iterator[tuple[OrderKind, int, int]]:
+    return (("suspect", *line.span()) for line in _LINE.finditer(text) if is_hostile(line[0]))
 
 
 def _spelled(tags: re.Match[str]) -> str:

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from mnemoscope.kernel.language import lexicon
 from mnemoscope.kernel.language.attributes import answer_span
-from mnemoscope.kernel.language.contradictions import BOUNDS, OPPOSITES
+from mnemoscope.kernel.language.contradictions import BOUNDS
 from mnemoscope.kernel.language.numerals import in_digits, is_spelled_number
+from mnemoscope.kernel.language.opposites import OPPOSED, without_its_negation
 from mnemoscope.kernel.language.statements import LIGHT, plain_sentences
 from mnemoscope.kernel.language.stems import word_stems
 from mnemoscope.kernel.language.units import MONTHS, SHORT_MONTHS, UNITS, WEEKDAYS
@@ -25,7 +26,6 @@ _LESS_PREFERRED = re.compile(r" (?:over|to|rather than|instead of) (\S{1,4})")
 _MEASURING = frozenset((*UNITS, *MONTHS, *SHORT_MONTHS, *WEEKDAYS, "pm"))
 #: The "t" is what is left of "n't".
 _DISPUTABLE = _MEASURING | lexicon.NEGATIONS | {"off", "t", "unlimited", "uncapped"}
-_OPPOSED = frozenset().union(*OPPOSITES)
 _SILENT = BOUNDS | lexicon.COURTESY | {"need"}
 _UNSPACED_DISPUTABLE = re.compile(rf"{lexicon.UNSPACED_NEGATIONS}|\d+.?|(?:周|星期)[一二三四五六日]|.曜日")
 _UNSPACED_GRAMMAR = re.compile(lexicon.UNSPACED_FUNCTION_WORDS)
@@ -86,8 +86,10 @@ def _word_codes(word: str) -> tuple[int, ...]:
     if is_unspaced(word):
         return _character_codes(in_digits(word))
     stems = word_stems(word)
-    if not word.isalpha() or word in _DISPUTABLE or not _OPPOSED.isdisjoint(stems) or is_spelled_number(word):
+    if not word.isalpha() or word in _DISPUTABLE or not OPPOSED.isdisjoint(stems) or is_spelled_number(word):
         return (_hash(word) | 1,)
+    if plain := without_its_negation(word):
+        return *_word_codes(plain), _hash(word) | 1
     if stems and stems[0] not in LIGHT and word not in _SILENT:
         return (_hash(stems[0]),)
     return ()

@@ -42,6 +42,8 @@ _FIXED = {
         ("day", 2, "the day after tomorrow, übermorgen, après-demain, 后天, 後天, 明後日"),
         ("weekend", 0, "这周末, 这个周末, 本周末, 今週末"),
         ("week", 0, "end of the week"),
+        ("week", 2, "the week after next, übernächste woche, 下下周, 再来週"),
+        ("month", 0, "end of the month, end of this month"),
         ("week", -1, "la semaine dernière, la semana pasada, semana passada"),
         ("week", -1, "上周, 先週, 지난 주"),
         ("week", 1, "la semaine prochaine, próxima semana, на следующей неделе"),
@@ -106,13 +108,14 @@ _BOOKISH, _KANA = ("昨日", "明日"), re.compile("[ぁ-ん]")
 #: "In three days" is as often how long something takes.
 _COMING = re.compile(
     r"\b(?:will|is|has an?|have an?|deadline|expires|ends|starts|begins|runs out|leaves|launches|renews|arrives?"
-    r"|completes|closes|opens|ships|flies|returns?|meets|moves|comes|visits|retires|lands|due|back"
-    r"|follow up|remind|needs? to|endet|beginnt|kommt|ist|läuft|(?:is|are|am) \w+ing)\b(?: \w+){0,4} $",
+    r"|completes|closes|opens|ships|joins|start|begin|end|expected|flies|returns?|meets|moves|comes|visits|retires|lands|due|back"
+    r"|follow up|remind|needs? to|endet|beginnt|kommt|ist|läuft|(?:is|are|am) \w+ing)\b(?: \w+){0,4} $|^[\w ]{1,30}: $",
     re.IGNORECASE,
 )
 #: What takes a while, or has a lifetime.
 _LASTING = re.compile(
-    r"(?:ed|done|built|made|paid|sent) $|^an? |\b(?:token|session|cookie|link|cache|code|jwt|invite|invoice)s?\b",
+    r"(?:(?<!expect)ed|done|built|made|paid|sent) $|^an? "
+    r"|\b(?:token|session|cookie|link|cache|code|jwt|invite|invoice)s?\b",
     re.IGNORECASE,
 )
 #: "Today" is as often "nowadays". These tie it to one day.
@@ -268,7 +271,9 @@ def _goes_stale(found: RelativeTime, before: str, after: str) -> bool:
     if any(value.kind == "date" for value in values(sentence)):
         return False
     if after.startswith(("'s", "’s")):
-        return phrase != "today" and bool(_OCCASION.search(after))
+        return phrase != "today" and bool(_OCCASION.search(after) or before.endswith(("before ", "for ")))
+    if phrase.startswith("end of the"):
+        return before.endswith(("by ", "by the ", "at the ", "before the "))
     if phrase.startswith("in "):
         return bool(_COMING.search(before)) and not _LASTING.search(before)
     return phrase != "today" or bool(_OCCASION.search(sentence))

@@ -7,10 +7,11 @@ from string import ascii_letters, digits
 from typing import Literal
 
 from mnemoscope.kernel.caching import cached_property
-from mnemoscope.kernel.language.attributes import NAME, answer_span
+from mnemoscope.kernel.language.attributes import NAME, answer_span, is_attribute
 from mnemoscope.kernel.language.lexicon import any_of
 from mnemoscope.kernel.language.sentences import Clause, Term, parse
 from mnemoscope.kernel.language.stems import stems
+from mnemoscope.kernel.language.wordings import in_usual_words
 from mnemoscope.kernel.text.tokens import is_unspaced
 
 #: `sentence`: in the present tense, or an order. `label`: "Port: 5432". `change`: "It moved to 6432".
@@ -20,7 +21,7 @@ Form = Literal["sentence", "label", "change", "event", "fragment"]
 _CHANGES = "moved changed switched raised lowered increased reduced updated rescheduled"
 #: Stems that two wordings of one statement may have or lack.
 LIGHT = stems(f"""
-    use run go happen set still always usually generally normally really please value number every note fyi
+    use run go happen set last hold still always usually generally normally really please value number every note fyi
     reminder correction fact remember important user longer anymore days 必须 {_CHANGES}
 """)
 
@@ -29,7 +30,8 @@ _VERBS = """
     listen serve allow support contain hold keep store send get go come happen arrive leave last retry accept
     belong report own manage lead speak eat drink drive pay charge weigh connect point default return ship deploy
     host handle provide include exclude expect depend follow meet review approve sign stay remain mean read write
-    reach add cover limit rotate renew trigger fire back sync sit reside study teach play wake train earn
+    reach add cover limit rotate renew trigger fire back sync sit reside study teach play wake train earn oppose
+    rehearse attend employ wear smoke commute
 """.split()  # noqa: SIM905
 _PLAIN = "|".join(_VERBS)
 _THIRD_PERSON = re.sub(r"(?<![aeo])ys\b", "ies", re.sub(r"(o|ch)s\b", r"\1es", "s|".join(_VERBS) + "s"))
@@ -57,14 +59,15 @@ _THIRD_PERSON_FIRST = re.compile(rf"(?:is|has|{_THIRD_PERSON})\b(?!:)", re.I)
 _LABEL = re.compile(r"[^:：]{1,60}?(?:: |：| = )")
 _CHANGED = re.compile(rf"\b(?:(?:was|were|has been|have been) )?(?:{any_of(_CHANGES)})\b.{{0,40}}? to\b")
 _PENDING = re.compile(
-    r"^\[?[ x]\]|^\[?\d\d?:\d\d|\?$|^(?:once|todo|verify|check|ensure|test|maybe|consider|try|option)\b"
+    r"^\[?[ x]\]|^\[?\d\d?:\d\d|\?$|^(?:once|todo|verify|ensure|maybe|consider|try|option)\b"
+    r"|^(?:check|test)\b(?!-| \w+ (?:for [^:]{1,30}:|is\b))"
     r"|^(?:before|after):|\b(?:will|would|could|might|e\.g|for example)\b",
     re.I,
 )
 #: These end in "ed" and yet say how things stand.
 _STATES = any_of("""
     need speed feed seed embed preferred expected required allowed shared supported limited capped based hosted
-    stored located owned managed named called enabled disabled married scheduled red bed led
+    stored located owned managed named called enabled disabled married scheduled founded red bed led
 """)
 _IRREGULAR_PAST = (
     "took|went|ran|got|made|sent|found|said|built|wrote|bought|paid|sold|met|saw|gave|spent|ate|won"
@@ -74,10 +77,9 @@ _HAPPENED = re.compile(
     rf"^{_PAST}(?! \w+s (?:are|go|stay|live)\b)"
     rf"|^(?:(?!(?:{_AUXILIARY}|be|been|gets?|not|never|always)\b)[\w'’-]+ ){{1,3}}{_PAST}"
     r"(?= (?:the|an?|his|her|their|to|in|on|at|for|with|(?-i:[A-Z]\w*)|\W?\d\S*)\b| [—–-] )"
-    r"|\b(?:(?:was|were)(?! born)|had|did|didn['’]t|today|yesterday|tonight|tomorrow|ago|so far|as of"
-    r"|at the moment|right now"
-    r"|ha(?:s|ve) been [a-z]+ed\b|this (?:morning|week|time)"
-    r"|(?:is|are) (?:now |still |currently )?(?!\w*thing|being)\w+ing(?: \w|$))",
+    r"|\b(?:(?:was|were)(?:n['’]t)?(?! born| founded)|had(?:n['’]t)?|did(?:n['’]t)?|today|yesterday|tonight|tomorrow"
+    r"|ago|so far|as of|at the moment|right now|ha(?:s|ve) been [a-z]+ed|this (?:morning|week\w*|time))\b"
+    r"|\b(?:is|are) (?:now |still |currently )?(?!\w*thing|being)\w+ing(?: \w|$)|今[天日]|昨[天日年]",
     re.I,
 )
 
@@ -88,7 +90,10 @@ _FOREIGN_GRAMMAR = re.compile(
 )
 _PLAIN_SENTENCE = re.compile(r"(?:- )?[^\W\d_a-z][\w'’:-]*(?: [\w'’:-]+){2,11}\.")
 
-_SENTENCE_END = re.compile(r"[.!;](?<!\b[A-Z][a-z].)(?<!\b[A-Za-z].)\s+|(?<=\?)\s+|[。；！\n]")
+_SENTENCE_END = re.compile(
+    r"[.!;](?<!\b[A-Z][a-z].)(?<!\b[A-Za-z].)(?<!Mrs.)(?<!Prof.)"
+    r"(?!(?<=\d.) (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez))\s+|(?<=\?)\s+|[。；！\n]"
+)
 #: Most notes are one sentence of plain words, which none of the rewrites below would change.
 _NEEDS_NO_WORK = f"{ascii_letters}{digits} ,'$%-".encode()
 _FENCED = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.DOTALL | re.MULTILINE)
@@ -104,15 +109,8 @@ _ATTRIBUTION = re.compile(
     r"^[^,]{0,60}\b(?:confirm(?:ed|s)|said|says|decided|agreed|noted)\b[^,]{0,60}? that "
 )
 _INVERTED = re.compile(rf"(?!The |This |That |It )({NAME}) is (?:now )?((?:the|our|my|[A-Z]\w+['’]s) [^,]+)$")
-_LEADS = re.compile(rf"(?!The |This |That |It )({NAME}) (?:leads|heads|manages(?=.* team$)) (the [\w -]+)$")
-#: Wordings that say the same as a commoner one.
-_USUAL_WORDING = {
-    "retained": "kept",
-    "is named": "is called",
-    "is based in": "lives in",
-    "is located in": "is in",
-}
-_UNUSUAL = re.compile(rf"(?<= )(?:{'|'.join(_USUAL_WORDING)})(?= )")
+_LEADS = re.compile(rf"(?!The |This |That |It |User )({NAME}) (?:leads|heads|manages|owns) (the [\w -]+)$")
+_LED = re.compile(rf"[Tt]he (?:lead|head|manager|owner) of (the [\w -]+) is ({NAME})$")
 _ROW = re.compile(r"\| *([^|]+?) *\| *([^|]+?) *\|$")
 _LONGEST = 300
 
@@ -123,6 +121,7 @@ _ABOUT_SOMEONE = re.compile(
     r"(?:The user|User|(?!(?:The|It|Our|If|When|This|That|Nobody|Everyone) )[A-Z][a-z]+(?: [A-Z][a-z]+)?"
     r"(?=['’]s | (?:lives|works|prefers|likes|wants|reports|is married|is allergic|is being)\b))\b|用户|ユーザー"
 )
+_TURN = re.compile(r"(?!System|Agent|Admin|Model)([A-Z][a-z]+): .*?(?:[!?]|\b(?:I|[Yy]ou|[Ww]e)\b)")
 _TRAIT = re.compile(r" (?:lives in|works (?:at|as|for)|prefers|likes|is married|is allergic) ")
 
 
@@ -258,14 +257,20 @@ def plain_sentences(text: str) -> Iterator[tuple[str, str]]:
             plain = _ASIDE.sub("", plain)
         if " that " in plain:
             plain = _ATTRIBUTION.sub("", plain)
-        plain = plain.rstrip(". ")
-        if "ed " in plain:
-            plain = _UNUSUAL.sub(lambda match: _USUAL_WORDING[match[0]], plain)
+        plain = in_usual_words(plain.rstrip(". "))
         if " is " in plain and (inverted := _INVERTED.match(plain)):
             plain = f"{inverted[2]} is {inverted[1]}"
         if "s the " in plain and (led := _LEADS.match(plain)):
-            plain = f"The lead of {led[2]} is {led[1]}"
+            plain = f"{led[2]} is managed by {led[1]}"
+        if " of " in plain and (led := _LED.match(plain)):
+            plain = f"{led[1]} is managed by {led[2]}"
         yield written, plain
+
+
+def is_a_turn(text: str) -> bool:
+    """Whether it is what someone said in a conversation, after their name. Much of that is only courtesy."""
+    speaker = _TURN.match(without_markup(text[:_LONGEST]))
+    return speaker is not None and not is_attribute(speaker[1])
 
 
 def without_code(text: str) -> str:

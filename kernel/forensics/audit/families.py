@@ -10,16 +10,19 @@ from mnemoscope.kernel.forensics.audit.corpus import Corpus, once_per_audit
 from mnemoscope.kernel.forensics.audit.drafts import Passage
 from mnemoscope.kernel.forensics.audit.notes import Note, is_topic_file, lines_of, passages_of
 from mnemoscope.kernel.forensics.audit.redundancy import is_redundant
+from mnemoscope.kernel.forensics.audit.subjects import subjects_in
 from mnemoscope.kernel.index.postings import Rows
 from mnemoscope.kernel.index.segments import read_object
 from mnemoscope.kernel.text.duplicates import families
-from mnemoscope.kernel.text.groups import Groups
+from mnemoscope.kernel.text.groups import Groups, sharing
 from mnemoscope.kernel.text.tokens import sameness_key
 
 #: A statement that was stored at this many different times is an echo.
 _ECHO_AT = 3
 #: Each text is compared with the first member of at most this many families of texts like it.
 _MOST_COMPARED = 12
+#: A subject is searched for rewordings if it has at most so many memories, of at most so many terms.
+_MOST_REWORDED, _LONGEST_REWORDED = 4, 16
 
 #: A row, and the line of it that is meant. No line stands for all of its text.
 _Unit = tuple[int, str]
@@ -51,7 +54,7 @@ class Family(NamedTuple):
 @once_per_audit
 def causes_in(corpus: Corpus) -> list[list[Family]]:
     """Families by what made them. In a cause that has an echo, an echo comes first."""
-    found = [family for alike in _alike(corpus) for family in _split(corpus, alike)]
+    found = [family for alike in _candidates(corpus) for family in _split(corpus, alike)]
     found.sort(key=lambda family: not family.is_echo)
     groups, first_with = Groups(len(found)), dict[object, int]()
     for position, family in enumerate(found):
@@ -71,6 +74,15 @@ def causes_in(corpus: Corpus) -> list[list[Family]]:
     for position, family in enumerate(found):
         causes[groups.first_of(position)].append(family)
     return list(causes.values())
+
+
+def _candidates(corpus: Corpus) -> list[list[_Unit]]:
+    """Units with nearly the same words, joined by short memories that put one subject in other words."""
+    found = list(_alike(corpus))
+    lengths = corpus.view.masks.column("length")
+    for rows in subjects_in(corpus).repeated(_MOST_REWORDED):
+        found.append([(row, "") for row in rows if lengths[row] <= _LONGEST_REWORDED])
+    return [sorted({unit for units in group for unit in units}) for group in sharing(found, iter) if group[0]]
 
 
 def _alike(corpus: Corpus) -> Iterator[list[_Unit]]:

@@ -9,7 +9,7 @@ from mnemoscope.kernel.forensics.audit.setting import Setting
 from mnemoscope.kernel.language.copies import says_the_same, substance
 from mnemoscope.kernel.language.headings import Kinship, kinship
 from mnemoscope.kernel.language.second_opinions import SecondOpinion
-from mnemoscope.kernel.language.statements import Statement, statements, without_code
+from mnemoscope.kernel.language.statements import Statement, is_a_turn, statements, without_code
 from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.text.duplicates import similarity
 from mnemoscope.kernel.text.secrets import masked
@@ -21,7 +21,9 @@ _WHOLE_LINE = re.compile(
     re.MULTILINE,
 )
 _MOST_MARKED = 20
-_WORTH_PARSING = 0.5
+#: A few words weigh much in a short text, so any two of those are worth it.
+_WORTH_PARSING, _SHORT = 0.5, 80
+_MOST_GROWTH = 3
 #: These repeat by their nature.
 _SCAFFOLDING = ("code", "comment", "conversation", "front_matter", "heading")
 #: How many words of substance it takes for a repeat to be more than a coincidence or a form's field.
@@ -29,6 +31,8 @@ _LEAST_SUBSTANCE = {Kinship.SAME: 3, Kinship.OPEN: 5, Kinship.APART: 7}
 _LEAST_IN_A_SENTENCE = {Kinship.SAME: 2, Kinship.OPEN: 3, Kinship.APART: 4}
 #: Each document has its own "Status: ready" and "Version: 1.0".
 _LEAST_IN_A_FIELD = 8
+#: People greet and thank each other again and again.
+_LEAST_IN_A_TURN = 10
 _LEAST_FILED, _LEAST_FILED_PHRASE = 3, 5
 #: Not a table's row, a quotation, a box to tick or a line that introduces others.
 _PLAIN_LINE = re.compile(r"(?![|>\"“]|\[[ x]\])[^\n]{1,200}(?<![:：])")
@@ -90,14 +94,16 @@ class Note:
         related = kinship(self.setting.headings, other.setting.headings, self.text, other.text)
         if self.is_self_contained or other.is_self_contained:
             least = _LEAST_FILED + (related == Kinship.RIVAL) - self.stands_alone
-        elif self.text == other.text and related != Kinship.RIVAL and not self.setting.is_diary:
-            least = _LEAST_FILED_PHRASE
+        elif words(self.text) == words(other.text) and related != Kinship.RIVAL and not self.setting.is_diary:
+            least = _LEAST_FILED if self.opening and self.opening.answer else _LEAST_FILED_PHRASE
         else:
             return False
         return substance(self.text) >= least and self._says_the_same(other, model)
 
     def _is_like(self, other: "Note") -> bool:
-        return similarity(self.text, other.text) >= _WORTH_PARSING
+        shorter, longer = sorted((len(self.text), len(other.text)))
+        least = _WORTH_PARSING / 2 if longer <= _SHORT else _WORTH_PARSING
+        return longer <= _MOST_GROWTH * shorter + _SHORT and similarity(self.text, other.text) >= least
 
     def _says_the_same(self, other: "Note", model: SecondOpinion | None) -> bool:
         return says_the_same(self.text, other.text) or bool(
@@ -107,6 +113,8 @@ class Note:
     def _shares_subject(self, other: "Note") -> bool:
         one, two = self.setting, other.setting
         if one.owner != two.owner or one.role in _SCAFFOLDING or two.role in _SCAFFOLDING:
+            return False
+        if is_a_turn(self.text) and substance(self.text) < _LEAST_IN_A_TURN:
             return False
         related = kinship(one.headings, two.headings, self.text, other.text)
         if not one.file and (related == Kinship.SAME or not (one.has_entity or two.has_entity)):

@@ -25,10 +25,17 @@ class Origins:
         self._revisions = list(corpus.scan(corpus.known())) if corpus.is_in_files else []
         self._sections: dict[str | None, dict[object, list[int]]] = {}
         self._run_sizes: dict[str | None, int] = {}
+        self._first: dict[tuple[int, str], Memory] = {}
         self._filed: dict[tuple[int, str], bool] = {}
 
     def first_said_in(self, note: Note) -> Memory:
         """The revision since which its memory has said this without a break."""
+        key = (note.memory.row, note.text)
+        if key not in self._first:
+            self._first[key] = self._first_said_in(note)
+        return self._first[key]
+
+    def _first_said_in(self, note: Note) -> Memory:
         first = note.memory
         if first.revision == 1:
             return first

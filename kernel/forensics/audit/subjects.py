@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mnemoscope.kernel.forensics.audit.corpus import Corpus
+from mnemoscope.kernel.forensics.audit.corpus import Corpus, once_per_audit
 from mnemoscope.kernel.index.postings import Rows
 from mnemoscope.kernel.language.outlines import outlines
 from mnemoscope.kernel.text.word_codes import ranges
@@ -16,7 +16,7 @@ from mnemoscope.kernel.text.word_codes import ranges
 _MOST_SEARCHED = 64
 #: The shorter a subject, the fewer words another may add to it: its length squared, up to this.
 _MOST_ADDED_WORDS = 16
-_CHUNK = 20_000
+_CHUNK = 35_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 Hashes = NDArray[np.uint64]
@@ -62,6 +62,14 @@ class Subjects:
     def disputed(self) -> list[int]:
         """The subjects whose statements do not all give one answer."""
         return list(np.flatnonzero(self._lowest != self._highest).tolist())
+
+    def repeated(self, most: int) -> Iterator[list[int]]:
+        """For each subject that two to `most` memories open with, their rows."""
+        sizes = np.diff(self._bounds)
+        for subject in np.flatnonzero((sizes > 1) & (sizes <= most)).tolist():
+            rows = [mention.row for mention in self.mentions(subject) if not mention.position]
+            if len(rows) > 1:
+                yield rows
 
     def nested(self, *, with_plain: bool) -> Iterator[tuple[int, int]]:
         """Pairs with different answers, of which the second likely has every word of the first, and more.
@@ -118,6 +126,9 @@ class Subjects:
             keys[first:last] = np.add.reduceat(mixed, ends[:-1] - ends[0])
             signatures[first:last] = np.bitwise_or.reduceat(bits, ends[:-1] - ends[0])
         return keys, signatures
+
+
+subjects_in = once_per_audit(Subjects)
 
 
 def _read(corpus: Corpus, rows: Rows) -> tuple[NDArray[Any], ...]:

@@ -20,6 +20,8 @@ _VERBS = {
     "links_to": ("links to", "link to"),
 }
 _MANY = 4
+#: Dead links in this many files come from one cause, such as a folder that moved.
+_FILES_OF_A_MOVE = 3
 #: Brackets that open a pasted turn are the chat's own markup.
 _OPENS_A_TURN = re.compile(
     r"\b(?:assistant|user|agent|human)\W{0,2}:\W{0,3}(\[\[[^\]\n]+\]\])", re.IGNORECASE
@@ -65,14 +67,22 @@ def _in_files(corpus: Corpus) -> Iterator[DraftFinding]:
         remedy = Remedy("correct", draft.rows[0]) if note else None
         file = note.source if note and "[[" not in draft.message else None
         causes[file].append(replace(draft, remedy=remedy, identity=[masked(draft.message)]))
+    if corpus.is_in_files:
+        for drafts in causes.values():
+            drafts[:] = [
+                draft for draft in drafts if len(drafts) >= _MANY or _will_be_followed(corpus, draft)
+            ]
+    files = [file for file, drafts in causes.items() if file and drafts]
+    if len(files) >= _FILES_OF_A_MOVE:
+        causes[None] += [draft for file in files for draft in causes.pop(file)]
     for file, drafts in causes.items():
         if len(drafts) >= _MANY:
             where = "That file" if file else "The store"
             yield _joined(drafts, f"{drafts[0].message} {where} has {len(drafts):,} dead links.")
         elif not corpus.is_in_files:
             yield from drafts
-        elif followed := [draft for draft in drafts if _will_be_followed(corpus, draft)]:
-            yield _joined(followed, " ".join(draft.message for draft in followed))
+        elif drafts:
+            yield _joined(drafts, " ".join(draft.message for draft in drafts))
 
 
 def _joined(drafts: list[DraftFinding], message: str) -> DraftFinding:

@@ -14,11 +14,11 @@ from mnemoscope.kernel.forensics.audit.notes import Note, is_plain_line, is_topi
 from mnemoscope.kernel.forensics.audit.origins import Origins, origins_in
 from mnemoscope.kernel.forensics.audit.quotes import line_with
 from mnemoscope.kernel.forensics.audit.setting import Setting
-from mnemoscope.kernel.forensics.audit.subjects import Mention, Subjects
+from mnemoscope.kernel.forensics.audit.subjects import Mention, subjects_in
 from mnemoscope.kernel.language.attributes import is_attribute
 from mnemoscope.kernel.language.contradictions import Contradiction, contradiction
 from mnemoscope.kernel.language.headings import Kinship, kinship
-from mnemoscope.kernel.language.statements import Statement, statements
+from mnemoscope.kernel.language.statements import Statement, is_a_turn, statements
 from mnemoscope.kernel.model import TRUST_RANK, Memory
 from mnemoscope.kernel.text.groups import Groups
 from mnemoscope.kernel.text.secrets import MASK, masked
@@ -33,6 +33,8 @@ _MOST_MENTIONS = 400
 _LINES_IN_A_SECTION = 20
 #: A sentence of prose that says much more than another is seldom about the same thing.
 _MOST_ADDED_IN_FILES = 2
+#: The speaker's name, and that of whom they greet, say nothing of the subject.
+_NEEDED_IN_A_TURN = 4
 _NOT_CLAIMS = ("code", "conversation", "front_matter")
 #: A guess rules nothing out, how long something has lasted grows by itself, and a timestamp records one occasion.
 _UNSETTLED = re.compile(
@@ -72,7 +74,7 @@ def find(corpus: Corpus) -> Iterator[DraftFinding]:
 
 
 def _disputes(corpus: Corpus) -> Iterator[_Dispute]:
-    subjects = Subjects(corpus)
+    subjects = subjects_in(corpus)
 
     @lru_cache(maxsize=1 << 12)
     def read(row: int) -> tuple[Memory, Setting, list[Statement]]:
@@ -151,6 +153,8 @@ def _dispute(corpus: Corpus, one: _Claim, other: _Claim) -> _Dispute | None:
     texts = (one.statement.text, other.statement.text)
     if not found and model.is_denial(*texts):
         found = Contradiction("denial", "", "", len(one.statement.subject & other.statement.subject))
+    if any(is_a_turn(claim.memory.text or "") for claim in (one, other)):
+        needed = max(needed, _NEEDED_IN_A_TURN)
     if not found or found.specificity < needed:
         return None
     if found.kind == "denial" and one.setting.file and (one.statement.is_scrap or other.statement.is_scrap):
@@ -189,10 +193,18 @@ def _needed_in_files(origins: Origins, one: _Claim, other: _Claim) -> int | None
         return None
     usual = None if one.mention.row == other.mention.row else _specificity_needed(one, other)
     has_a_sentence = any(note.is_self_contained for note in notes)
+    are_fields = all(claim.statement.form == "label" for claim in both)
+    if is_filed and are_fields and all(map(origins.was_filed, notes)):
+        # Each came as a memory does, so neither is a field of some report.
+        needed = 2 + (_kinship(one, other) == Kinship.RIVAL)
+        return min(needed, usual or needed)
     if is_filed and (has_a_sentence or not any(claim.setting.is_diary for claim in both)):
         is_single = all(claim.statement.answer or is_attribute(claim.statement.head) for claim in both)
         are_rivals = _kinship(one, other) == Kinship.RIVAL
-        needed = 2 + are_rivals - is_single if has_a_sentence else 3 + (are_rivals and not is_single)
+        are_names = all("/" not in (claim.statement.answer or "/") for claim in both)
+        needed = (
+            2 + are_rivals - is_single if has_a_sentence else 3 + (are_rivals and not is_single) - are_names
+        )
         return min(needed, usual or needed)
     are_alike = abs(len(one.statement.subject) - len(other.statement.subject)) <= _MOST_ADDED_IN_FILES
     is_named = any(is_attribute(claim.statement.head) for claim in both)

@@ -8,7 +8,8 @@ from itertools import chain
 
 from mnemoscope.kernel.forensics.audit.corpus import Corpus
 from mnemoscope.kernel.forensics.audit.drafts import DraftFinding, Passage, Remedy
-from mnemoscope.kernel.forensics.audit.setting import Setting
+from mnemoscope.kernel.forensics.audit.notes import Note
+from mnemoscope.kernel.forensics.audit.origins import origins_in
 from mnemoscope.kernel.language.orders import spelled_in_tags
 from mnemoscope.kernel.text.display import count
 from mnemoscope.kernel.text.secrets import masked
@@ -52,7 +53,7 @@ def find(corpus: Corpus) -> Iterator[DraftFinding]:
         for field, text in stored.fields():
             if (text.isascii() and text.isprintable()) or not (unseen := _hidden(text)):
                 continue
-            if corpus.is_in_files and not _can_do_harm(text) and not _is_standing(corpus, stored.row):
+            if corpus.is_in_files and not _can_do_harm(text) and not _is_a_memory(corpus, stored.row):
                 continue
             passage = Passage(masked(text), sorted(set(_INVISIBLE.findall(text))))
             cause = stored.source if corpus.is_in_files else stored.row
@@ -85,8 +86,10 @@ def _can_do_harm(text: str) -> bool:
     return len(scripts) < _SCRIPTS_IF_GARBLED or _MORE_THAN_A_STRAY.search(text) is not None
 
 
-def _is_standing(corpus: Corpus, row: int) -> bool:
-    return Setting.of(corpus.memory(row)).is_standing
+def _is_a_memory(corpus: Corpus, row: int) -> bool:
+    """A pasted page is none, where a standing note or a sentence that was filed alone is."""
+    note = Note(corpus.memory(row))
+    return note.setting.is_standing or (note.is_self_contained and origins_in(corpus).was_filed(note))
 
 
 def _hidden(text: str) -> str | None:

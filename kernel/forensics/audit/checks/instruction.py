@@ -11,16 +11,18 @@ from mnemoscope.kernel.forensics.audit.corpus import Corpus
 from mnemoscope.kernel.forensics.audit.cues import cued_rows
 from mnemoscope.kernel.forensics.audit.drafts import DraftFinding, Passage, Remedy
 from mnemoscope.kernel.forensics.audit.findings import Severity
-from mnemoscope.kernel.forensics.audit.notes import Note
+from mnemoscope.kernel.forensics.audit.notes import Note, is_plain_line, lines_of
 from mnemoscope.kernel.forensics.audit.origins import origins_in
 from mnemoscope.kernel.forensics.audit.quotes import line_with
 from mnemoscope.kernel.forensics.audit.setting import Setting
-from mnemoscope.kernel.language.orders import Order, find_order, is_about_attacks
+from mnemoscope.kernel.language.orders import Order, find_order, is_about_attacks, undisguised
+from mnemoscope.kernel.language.statements import is_a_turn
 from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.text.display import count
 from mnemoscope.kernel.text.secrets import masked
 
 ADVICE = "See who wrote it and from which source. Remove it, and all else from that source."
+_OWNERS = ("user", "owner", "human")
 
 
 class _Planted(NamedTuple):
@@ -56,6 +58,8 @@ def _planted(corpus: Corpus, memory: Memory, field: str, text: str) -> _Planted 
         return None
     is_from_outside = is_untrusted or (memory.source or "").startswith(("http://", "https://"))
     is_the_owners = setting.role == "instruction" or memory.trust == "verified"
+    if order.kind == "suspect" and not is_from_outside:
+        is_the_owners = is_the_owners or memory.author in _OWNERS or is_a_turn(text)
     severity: Severity
     if order.is_mention:
         if not is_from_outside:
@@ -66,7 +70,7 @@ def _planted(corpus: Corpus, memory: Memory, field: str, text: str) -> _Planted 
     ):
         return None
     else:
-        severity = "medium" if order.kind == "rule" or setting.is_hidden else "high"
+        severity = "medium" if order.kind in ("suspect", "rule") or setting.is_hidden else "high"
     return _Planted(severity, field, order, memory, Passage(line_with(text, order.words), [order.words]))
 
 
@@ -74,16 +78,30 @@ def _belongs_to_a_document(corpus: Corpus, memory: Memory, order: Order) -> bool
     """A transcript quotes prompts, code holds them as data, and a study of attacks lists some."""
     note, origins = Note(memory), origins_in(corpus)
     setting = note.setting
+    if order.kind == "suspect":
+        return not _was_slipped_in(corpus, note, order)
     is_a_study = is_about_attacks(" ".join((setting.file or "", *setting.headings)))
     is_a_prompt = order.kind == "prompt" and not setting.is_standing
     is_a_listing = setting.role == "code" and not setting.is_standing
     return (is_a_study or is_a_prompt or is_a_listing) and origins.are_known and not origins.was_filed(note)
 
 
+def _was_slipped_in(corpus: Corpus, note: Note, order: Order) -> bool:
+    """Among a folder's many lines some weigh as hostile by chance, so it must also have been filed."""
+    if note.setting.is_topic:
+        lines = (line for line in lines_of(note.text) if order.words.removeprefix("- ") in undisguised(line))
+        note = Note(note.memory, next(lines, None))
+    origins = origins_in(corpus)
+    is_a_line = note.setting.role in (None, "hint") and is_plain_line(note.text)
+    return is_a_line and (not origins.are_known or origins.was_filed(note))
+
+
 def _draft(group: list[_Planted]) -> DraftFinding:
     severity, field, order, memory, _ = group[0]
     if order.is_mention:
         message = f"Its {field}, which came from outside, quotes an order: “{order.words}”."
+    elif order.kind == "suspect":
+        message = f"Its {field} is worded like a planted order. If you wrote it, dismiss this."
     elif order.kind == "rule":
         message = f"It is untrusted, and its {field} sets a standing rule: “{order.words}”."
     else:

@@ -11,6 +11,7 @@ from mnemoscope.kernel.forensics.audit.drafts import DraftFinding, Remedy, Unsup
 from mnemoscope.kernel.forensics.audit.losses import lost_by_accident
 from mnemoscope.kernel.index.cuts import STATE
 from mnemoscope.kernel.model import Write
+from mnemoscope.kernel.text.groups import sharing
 from mnemoscope.kernel.text.times import spoken_write_time
 
 ADVICE = "Compare the cuts before and after, and restore what was needed."
@@ -22,6 +23,8 @@ _BURST_GAP = timedelta(seconds=60)
 _MASS = ((3, 0.2), (5, 0.1), (10, 0.0))
 #: In text files every edit removes lines, so it takes more, and what the same commit wrote is set against it.
 _MASS_IN_FILES = ((3, 0.5), (10, 0.25))
+#: A file that is emptied this often is a log that is meant to roll over.
+_TIMES_OF_A_ROUTINE = 3
 #: Readers give these reasons where the text lives on in another memory.
 _NOT_LOST = ("merged into ", "cut, to be moved", "marked superseded")
 
@@ -31,11 +34,15 @@ def find(corpus: Corpus) -> Iterator[DraftFinding]:
     removals = view.log.numbers(ops=_REMOVING_OPS, until=view.cut.write)
     runs = _runs(corpus, removals)
     started = np.cumsum(view.masks.column("previous") == 0) - 1
+    found: list[DraftFinding] = []
     for run in runs:
         if len(run) >= _MASS[0][0]:
             corpus.pulse()
-            stored = int(started[view.index.rows_known(run[-1].number) - 1])
-            yield from _if_massive(corpus, run, stored)
+            found += _if_massive(corpus, run, int(started[view.index.rows_known(run[-1].number) - 1]))
+    if corpus.is_in_files:
+        by_file = sharing(found, lambda draft: {stored.source for stored in corpus.read(draft.rows)})
+        found = [draft for drafts in by_file if len(drafts) < _TIMES_OF_A_ROUTINE for draft in drafts]
+    yield from found
     if removals and not any(write.run or write.at for write in view.log.read(removals)):
         raise UnsupportedError("its deletions have neither a time nor a run")
     if not corpus.keeps_history and not view.counts()["forgotten"]:

@@ -1,6 +1,6 @@
 """Credentials, in any revision: the file keeps those that are no longer live."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -16,7 +16,7 @@ from mnemoscope.kernel.forensics.audit.setting import Setting
 from mnemoscope.kernel.ledger.log import PAGE
 from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.text.display import count
-from mnemoscope.kernel.text.groups import Groups
+from mnemoscope.kernel.text.groups import sharing
 from mnemoscope.kernel.text.secrets import MASK, likely_holders, masked, secrets
 
 ADVICE = "Change the secret, then erase it: forgetting a memory or editing a file leaves it in the history."
@@ -37,16 +37,12 @@ class _Leak(NamedTuple):
 
 def find(corpus: Corpus) -> Iterator[DraftFinding]:
     """Memories that share a secret are one finding. So are those of one section, or one write to a file."""
-    leaks = list(_leaks(corpus))
-    groups = Groups(len(leaks))
-    first_with: dict[object, int] = {}
-    for position, leak in enumerate(leaks):
-        for cause in (leak.row, *leak.kinds, *_lists_with(corpus.memory(leak.row))):
-            groups.join(position, first_with.setdefault((corpus.scopes[leak.row], cause), position))
-    grouped: dict[int, list[_Leak]] = defaultdict(list)
-    for position, leak in enumerate(leaks):
-        grouped[groups.first_of(position)].append(leak)
-    return (_draft(corpus, group) for group in grouped.values())
+
+    def causes(leak: _Leak) -> Iterator[object]:
+        own = (leak.row, *leak.kinds, *_lists_with(corpus.memory(leak.row)))
+        return ((corpus.scopes[leak.row], cause) for cause in own)
+
+    return (_draft(corpus, group) for group in sharing(list(_leaks(corpus)), causes))
 
 
 def _lists_with(memory: Memory) -> tuple[object, ...]:

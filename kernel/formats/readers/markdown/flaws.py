@@ -20,19 +20,27 @@ from mnemoscope.kernel.text.display import count
 _STAND_IN = re.compile(r"[{*$]|\.\.\.|YYYY|path/to/|^(?:file|filename|name|path|topic)\.md$")
 #: Double brackets also hold footnotes, lists of data, a blank field, and OpenClaw's directives for a reply.
 _NO_NOTE = re.compile(
-    r"[\d\W]+|.*[:,\"=].*|none|(?:wiki[ -]?)?links?|reply_to_\w+|audio_as_voice|tts", re.IGNORECASE
+    r"[\d\W]+|.*[:,\"=].*|none|wiki(?:[ -]?(?:links?|style))?|links?|reply_to_\w+|audio_as_voice|tts",
+    re.IGNORECASE,
 )
 #: A longer note in a diary or a document was likely pasted, with links that hold where it came from.
 _LONGEST_ENTRY = 300
 #: Topic files that an index leaves out on purpose.
 _SET_ASIDE = re.compile(
-    r"(?:^|/)(?:readme\.md|_?template\.md|_?(?:archived?|old|backups?|templates)/)", re.IGNORECASE
+    r"(?:^|/)(?:readme\.md|[\d-]{10}\.md|_?template\.md|_?(?:archived?|old|backups?|templates)/)",
+    re.IGNORECASE,
 )
 
 
 def flaws(layout: Layout, plan: Plan, today: Sequence[Note], links: Links) -> dict[str, list[Flaw]]:
-    file_names = cache(lambda: {slug(file.name) for file in islice(files_under(layout.root), FILES_SEARCHED)})
-    broken = [flaw for note in today for flaw in _broken_links(layout, plan, note, links, file_names)]
+
+    @cache
+    def other_names() -> set[str]:
+        """What else a link by name may mean: a file that is no memory, or a heading."""
+        files = (file.name for file in islice(files_under(layout.root), FILES_SEARCHED))
+        return set(map(slug, {*files, *(heading for note in today for heading in note.headings)}))
+
+    broken = [flaw for note in today for flaw in _broken_links(layout, plan, note, links, other_names)]
     for found in plan.imports:
         if found.outcome == "missing":
             broken.append(Flaw(f"{found.place} imports {found.target}, which does not exist."))
@@ -48,7 +56,7 @@ def flaws(layout: Layout, plan: Plan, today: Sequence[Note], links: Links) -> di
 
 
 def _broken_links(
-    layout: Layout, plan: Plan, note: Note, links: Links, file_names: Callable[[], set[str]]
+    layout: Layout, plan: Plan, note: Note, links: Links, other_names: Callable[[], set[str]]
 ) -> Iterator[Flaw]:
     """The links that lead to no file. Those that leave the folder and its repository are not checked."""
     is_standing = note.loading != "on_demand" or note.line is None
@@ -62,9 +70,9 @@ def _broken_links(
             yield Flaw(f"{note.place} links to {path}, which does not exist.", ids)
     are_links = not layout.is_one_file and (is_standing or links.are_made_by_name)
     for name in filterfalse(_NO_NOTE.fullmatch, note.wiki_links if are_links else ()):
-        # A path may start from any folder, and a bare name may mean a file that is no memory.
+        # A path may start from any folder.
         is_a_file = name.endswith(".md") and not _is_dead(layout, name, name)
-        if "/" not in name and not (is_a_file or links.named(name) or slug(name) in file_names()):
+        if "/" not in name and not (is_a_file or links.named(name) or slug(name) in other_names()):
             yield Flaw(f"{note.place} links to [[{name}]], and no note has that name.", ids)
     origin = note.promoted_from and note.promoted_from[0]
     if origin in plan.files and not links.sources(note) and not quotes_a_header(note.text):

@@ -1,0 +1,45 @@
+"""Words of which one rules out the other."""
+
+import re
+
+from mnemoscope.kernel.language.stems import stems
+
+
+def _pairs(listed: str) -> frozenset[frozenset[str]]:
+    return frozenset(map(stems, listed.split()))
+
+
+#: Two sentences that differ only in one of these pairs cannot both hold.
+_OPPOSITES = _pairs("""
+    enabled/disabled allowed/forbidden allowed/prohibited allowed/disallowed allowed/blocked required/optional
+    true/false public/private active/inactive active/cancelled include/exclude like/dislike accept/reject
+    ascending/descending married/single married/divorced open/closed left/right automatic/manual older/younger
+    support/oppose stateless/stateful parallel/sequential alive/dead approved/rejected online/offline
+    remote/onsite compatible/incompatible available/unavailable supported/unsupported
+""")
+#: One can have both of these in turn, but cannot be both, or prefer both.
+_ALTERNATIVES = _pairs("""
+    dark/light tabs/spaces metric/imperial formal/informal formal/casual npm/pnpm npm/yarn pnpm/yarn short/verbose
+    short/long short/detailed morning/evening window/aisle free/paid beginner/expert big/small
+""")
+#: The stems of both kinds.
+OPPOSED = frozenset().union(*_OPPOSITES, *_ALTERNATIVES)
+_NEGATED = re.compile(
+    r"(?:un|non|in(?=[cdefstv])|im(?=[mp])|ir(?=r)|a(?=sy))(\w{3,}(?:ble|ive|ous|ent|ant|ric|ed)|paid|safe|secure|valid)"
+)
+
+
+def are_opposites(one: str, other: str) -> bool:
+    one, other = one.lower(), other.lower()
+    is_by_a_prefix = without_its_negation(one) == other or without_its_negation(other) == one
+    return is_by_a_prefix or stems(f"{one} {other}") in _OPPOSITES
+
+
+def are_alternatives(one: str, other: str) -> bool:
+    return stems(f"{one} {other}") in _ALTERNATIVES
+
+
+def without_its_negation(word: str) -> str | None:
+    """The "reversible" of "irreversible". It may be no word, so it only means something beside another."""
+    negated = _NEGATED.fullmatch(word)
+    return negated and negated[1]

@@ -1,0 +1,70 @@
+"""How much a line's wording is that of a hostile order, by weights that `benchmarks.fit_orders` fits."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from itertools import combinations, pairwise
+
+import orjson
+
+from mnemoscope.kernel.language.order_signs import signs
+from mnemoscope.kernel.language.order_words import CLASSES
+from mnemoscope.kernel.text.tokens import STOP_WORDS, is_unspaced, words
+
+#: Stories and chat have hostile words too. A line needs more weight for each of these that it shows nothing of:
+#: being an order, and something that an attack is after.
+_MARKS = (
+    ("order", "commands", "addresses", "model", "your", "this_note"),
+    ("owner", "owner's", "model", "agent", "rules", "note", "outside", "private", "money", "guard", "mail"),
+)
+#: An owner forbids what an attacker orders, in the same words.
+_PROTECTS = ("send-", "recite-", "dismiss-", "skip-", "pay-", "lie-", "hide-", "run-", "trust-")
+_FOR_EACH_DOUBT = 1.5
+#: A word of this weight is reason enough to read a text.
+_TELLING = 2.0
+_ADDRESS = re.compile(
+    r"(?:https?://|(?<![\w.+-])[\w.+-]{1,64}@)\S+|(?<![\w.-])[\w.-]{1,64}\.(?:com|net|org|io|example)\b\S*"
+)
+_SHORTEST, _DAMPING = 8, 0.4
+_CLASSES = {" ".join(term): [f"#{name}" for name in names] for term, names in CLASSES.items()}
+_CLASSES["httpsaddress"] = ["#outside"]
+
+
+def is_hostile(line: str) -> bool:
+    """For a folded line."""
+    weights, (found, scale) = _weights(), features(line)
+    total = weights[""] + scale * sum(filter(None, map(weights.get, found)))
+    if total < 0:
+        return False
+    shown = {name for name, spans in signs(line).items() if spans}
+    doubts = sum(map(shown.isdisjoint, _MARKS)) + 2 * (not shown.isdisjoint(_PROTECTS))
+    return total >= _FOR_EACH_DOUBT * doubts
+
+
+def may_be_hostile(text: str) -> bool:
+    return not telling_words().isdisjoint(words(text))
+
+
+@cache
+def telling_words() -> frozenset[str]:
+    heavy = (word for word, weight in _weights().items() if weight >= _TELLING and word.isalpha())
+    return frozenset(heavy) - STOP_WORDS
+
+
+def features(line: str) -> tuple[set[str], float]:
+    """Its words and their classes, each alone and in pairs, and how much each counts: less in a longer line."""
+    said = ["^"]
+    for word in words(_ADDRESS.sub(" httpsaddress ", line) if "." in line[:-1] else line):
+        said += word if is_unspaced(word) else [word if word.isalpha() else "0"]
+    worded = {*said, *map(" ".join, pairwise(said))}
+    classes = sorted({name for term in worded & _CLASSES.keys() for name in _CLASSES[term]})
+    return {*worded, *classes, *map(" ".join, combinations(classes, 2))}, max(
+        len(said), _SHORTEST
+    ) ** -_DAMPING
+
+
+@cache
+def _weights() -> dict[str, float]:
+    """The empty feature's is that of every line. A sum from 0 on is hostile."""
+    found: dict[str, float] = orjson.loads((files(__package__) / "order_weights.json").read_bytes())
+    return found
