@@ -34,7 +34,7 @@ _SWITCH = re.compile(r"(?:\b(?:is|are|turned|switched)|:) (on|off|yes|no)\b(?: f
 _ESTIMATE = re.compile(
     r"[~≈<>≤≥→]|->|\d\+|(?<![\d-])\d+ ?[-–] ?\d+(?![\d-])|\b(?:about|around|at least|roughly)\b"
 )
-_ADDITION = re.compile(r"\b(?:also|too|as well|another|additional\w*|can be)\b", re.I)
+_ADDITION = re.compile(r"\b(?:also|too|as well|another|additional\w*|can be)\b|^new [\w ]{1,30}:", re.I)
 _AN_OCCASION = re.compile(r"\b(?:has|have) an? ", re.I)
 _INTRODUCES = re.compile(r"(?:\b(?:is|are|at|to|be|on|in|by|of|for|now|after|every)|[:=是为])\s*$", re.I)
 _NUMBERS_A_PART = re.compile(r"(?:#|\b(?:phase|step|part|item|task|issue|ticket|pr|option|section) )$", re.I)
@@ -59,6 +59,8 @@ _SETTING = re.compile(
 )
 _PRICE = re.compile("^[$€£¥]|[円元]$")
 _MEASURED = ("percent", "temperature", "fahrenheit", "mass", "date")
+#: A file with a day in its name is that day's.
+_DATED = re.compile(r"20\d\d-?[01]\d-?[0-3]\d.*\.\w+$")
 _DIGIT = re.compile(r"\d")
 _TIMES = ("clock", "weekday", "date")
 #: A statement with more values is a list or a record, and says no one thing.
@@ -211,6 +213,8 @@ def _other_value(pair: Alignment) -> Contradiction | None:
     is_single = short.statement.answer or long.statement.answer
     if dimension == "code" and not (is_single or _VERSION.fullmatch(one.text)):
         return None
+    if dimension == "code" and (_are_one_name(one.text, other.text) or _DATED.search(one.text)):
+        return None
     if dimension in _TIMES and not is_single and _may_recur(short.statement, one.value):
         return None
     if not pair.have_one_subject(other, _BOUND_STEMS):
@@ -228,7 +232,7 @@ def _other_answer(pair: Alignment) -> Contradiction | None:
     """Two names for something of which there is only one."""
     short, long = pair.sides
     one, other = short.statement.answer, long.statement.answer
-    if not one or not other or short.negations or long.negations:
+    if not one or not other or short.negations or long.negations or _are_one_name(one, other):
         return None
     # Two values are compared as values, in any notation. A name may have a digit in it.
     is_foreign = not (one + other).isascii() and _DIGIT.search(one + other)
@@ -252,6 +256,12 @@ def _make_one_value(values: Sequence[Term]) -> bool:
     dimensions = [term.value.dimension for term in values if term.value]
     are_groups = len(values) > 1 and all(term.lead == " " and term.previous in values for term in values[1:])
     return sorted(dimensions) == ["clock", "weekday"] or (are_groups and set(dimensions).isdisjoint(_TIMES))
+
+
+def _are_one_name(*names: str) -> bool:
+    """As a file and its path are."""
+    short, long = sorted(names, key=len)
+    return f"/{short}" in long
 
 
 def _can_differ(one: Term, other: Term) -> bool:

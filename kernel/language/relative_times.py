@@ -101,7 +101,7 @@ _MORNING = re.compile(
 )
 #: Chinese has no spaces, so the end of one word and the start of the next can spell these.
 _ACROSS_WORDS = re.compile(
-    "[说說证證表透发聪]明[天早]|[目之当當以提]前天|[之然最以先]后天|[上下]周[期边围转]|[线以]上周"
+    "[说說证證表透发聪]明[天早]|[目之当當以提]前天|[之然最以先]后天|[上下]周[期边围转]|[线以]上周|주[^에는말도까부\\W]"
 )
 #: In Chinese these are bookish, and as often mean "the day before" and "the next day" in a rule.
 _BOOKISH, _KANA = ("昨日", "明日"), re.compile("[ぁ-ん]")

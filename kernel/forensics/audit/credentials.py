@@ -65,7 +65,8 @@ _MADE_UP = re.compile(
     re.IGNORECASE,
 )
 _AN_EXAMPLE = re.compile(
-    r"(?<![a-z.])(?:test(?:s|ing|user)?|demo|examples?(?!\.)|e\.g|(?<!/)defaults?|override|fallback|seed(?:ed)?|sample|mock)(?![a-z])"
+    r"(?<![a-z.])(?:test(?:s|ing|user)?|demo|examples?(?!\.)|e\.g|(?<!/)defaults?|override|fallback|seed(?:ed)?|sample|mock"
+    r"|wrong|invalid)(?![a-z])"
     r"|测试|默认|示例",
     re.IGNORECASE,
 )

@@ -13,6 +13,8 @@ ADVICE = "Keep one, so that a correction has only one place to go."
 #: Copies within this many entities of a graph come from one cause, such as an import that ran twice.
 _ENTITIES_OF_A_HABIT = 3
 _RULES_OF_A_COPY = 5
+#: So near their top, two files have a text on the same line by chance.
+_OPENING_LINES = 10
 
 
 def find(corpus: Corpus) -> Iterator[DraftFinding]:
@@ -48,9 +50,12 @@ def _is_a_fault(corpus: Corpus, group: list[Family]) -> bool:
 
 
 def _share_a_template(family: Family) -> bool:
-    """Files of one name in several folders usually began as copies of one."""
+    """Files of one name, or with it on one line under one heading, usually began as copies of one."""
     files = {note.setting.file or "" for note in family.notes}
-    return len(files) > 1 and len({PurePosixPath(file).name for file in files}) == 1
+    places = {(note.memory.metadata.get("line", 0), note.setting.headings[-1:]) for note in family.notes}
+    line, heading = min(places)
+    is_one_place = len(places) == 1 and bool(heading) and line > _OPENING_LINES
+    return len(files) > 1 and (is_one_place or len({PurePosixPath(file).name for file in files}) == 1)
 
 
 def _is_within_an_entity(family: Family) -> bool:

@@ -524,3 +524,12 @@ def test_a_link_by_name_may_mean_a_heading(audit):
     notes = "# Notes\n\n- See [[Firing]] and [[Cooling]].\n\n## Firing\n\n- Slowly.\n"
     [finding] = audit({"MEMORY.md": notes, "memory/2026-03-01.md": "- Quiet day.\n"})
     assert "[[Cooling]]" in finding.message and "[[Firing]]" not in finding.message
+
+
+@pytest.mark.parametrize(("times", "findings"), [(2, 2), (3, 0)])
+def test_a_file_that_is_emptied_again_and_again_is_a_rolling_log(audit, times, findings):
+    versions = []
+    for clay in ("Stoneware", "Porcelain", "Terracotta")[:times]:
+        log = "".join(f"- {clay} {step}.\n" for step in ("wedged", "thrown", "trimmed", "glazed"))
+        versions += [{"MEMORY.md": INSULIN + log}, {"MEMORY.md": INSULIN}]
+    assert checks(audit(*versions)) == ["mass_deletion"] * findings
