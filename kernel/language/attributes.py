@@ -19,7 +19,8 @@ _ATTRIBUTES = frozenset(
         nationality pronouns hometown title role gateway car level severity size height length capacity age surname
         spelling postcode venue destination spot seat desk room floor broker runner registry engine runtime compiler
         linter formatter bundler orm os distribution platform scheme encoding delimiter locale mode strategy
-        algorithm protocol stage supervisor advisor adviser accountant auditor landlord insurer pharmacy school
+        algorithm protocol policy handle hotline space breed stage
+        supervisor advisor adviser accountant auditor landlord insurer pharmacy school
         cfo coo president chair treasurer captain headquarters anniversary payday
         steuerberater steuerberaterin hausarzt wohnort arbeitgeber ansprechpartner ansprechpartnerin
         geschaftsfuhrer geschaftsfuhrerin
@@ -28,24 +29,40 @@ _ATTRIBUTES = frozenset(
 #: The ends of other such names: compounds, and those in scripts without spaces.
 _ENDINGS = (
     *("blood type", "base image", "mobile number", "account number", "on-call"),
-    *("端口", "版本", "地址", "域名", "邮箱", "时区", "名字", "生日", "负责人", "血型"),
-    *("担当", "上司", "住所", "血液型"),
+    *(
+        "端口",
+        "版本",
+        "地址",
+        "域名",
+        "邮箱",
+        "时区",
+        "名字",
+        "生日",
+        "负责人",
+        "血型",
+        "会长",
+        "经理",
+        "总部",
+    ),
+    *("担当", "リージョン", "上司", "住所", "血液型"),
 )
 #: One can have several of these, even where a sentence says "Ann's sister".
 _SEVERAL = frozenset(
     terms("sister brother son daughter child cousin friend colleague client customer hobby pet")
 )
 _CHOSEN = frozenset(("favourite", "favorite", "preferred", "default", "primary", "main", "only", "current"))
+_SUPERLATIVE = re.compile(r"\b(?:larg|bigg|high|low|near|clos|old|young|eld|b)est(?:selling)?\b|lieblings")
 #: Words after which only one thing can be true at a time.
 _EXCLUSIVE = re.compile(
     r"\b(?:(?:lives?|living|based|located|born|written|hosted|kept|filed|saved|deployed|runs|incorporated|billed"
     r"|reported|meets|rehearses) (?:in|on|at)|works (?:at|for|as)|(?:reports|married|defaults|saved|deployed) to"
-    r"|sent from|(?:built|hashed|encrypted|signed|formatted|compiled|insured|banks) with|licensed under"
+    r"|(?:sent|leaves) from|subsidiary of|licensed under"
+    r"|(?:built|hashed|encrypted|signed|formatted|compiled|insured|banks) with"
     r"|studies at|attends(?= [A-Z])|drives(?= an? [A-Z])|answers in|keeps its \w+ in|commutes (?:to work )?by"
-    r"|(?:managed|maintained|approved|supervised|partitioned|sorted|chaired) by"
+    r"|(?:managed|maintained|approved|supervised|partitioned|sorted|governed) by"
     r"|(?:(?<=is )|(?<=be )|(?<=are ))called(?! (?:the|an?|him|her|it|me|by|from|on|in|with|when|after|before) )"
     r"|wohnt in|sitzt in|hei(?:ß|ss)t|arbeitet bei|vive (?:en|a)|mora em|woont in|trabaja en|habite à|travaille chez"
-    r"|жив[её]т в) |住在|名?叫(?=\w{1,4}$)",
+    r"|жив[её]т в) |住在|总部在|名?叫(?=\w{1,4}$)",
     re.I,
 )
 _CHOICE = re.compile(
@@ -61,7 +78,7 @@ _CUES = frozenset(re.findall("(?<![a-z])(?!with|from)[a-z]{4,}", _EXCLUSIVE.patt
     ("live", "led", "use", "uses", "prefer", "prefers", "is", "ist", "es", "est", "=")
 )
 _ANSWER = re.compile(
-    rf"(?:the |an? )?(?P<answer>(?:(?:Mr?s?|Prof|St)\. )?{NAME}(?![\w/@]|[.:]\S)|#\w[\w-]*|\S*[/@\d]\S*|\S+\.\S+"
+    rf"(?:the |an? )?(?P<answer>(?:(?:Mr?s?|Prof|St)\. )?{NAME}(?![\w/@-]|[.:]\S)|#\w[\w-]*|\S*[/@\d]\S*|\S+\.\S+"
     r"|[^\W\d][\w-]*(?: [^\W\d][\w-]*)?(?=,|$))"
 )
 _ADJECTIVES = any_of("""
@@ -121,7 +138,7 @@ def answer_span(sentence: str) -> tuple[int, int] | None:
 
 def _is_chosen(noun_phrase: str) -> bool:
     lowered = noun_phrase.lower()
-    return "lieblings" in lowered or not _CHOSEN.isdisjoint(words(lowered))
+    return bool(_SUPERLATIVE.search(lowered)) or not _CHOSEN.isdisjoint(words(lowered))
 
 
 def _noun(noun_phrase: str) -> list[str]:

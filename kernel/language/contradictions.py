@@ -142,7 +142,7 @@ def _opposites(pair: Alignment) -> Contradiction | None:
     one, other = short.words[0], long.words[0]
     if _is_in_head(short.statement, one) or stems(short.statement.head) != stems(long.statement.head):
         return None
-    if are_opposites(one.text, other.text) and one.lead == other.lead:
+    if are_opposites(one.text, other.text) and one.lead.rstrip("an ") == other.lead.rstrip("an "):
         return Contradiction("value", one.text, other.text, pair.specificity + 1)
     if not are_alternatives(one.text, other.text):
         return None
@@ -244,7 +244,10 @@ def _other_answer(pair: Alignment) -> Contradiction | None:
     given, also_given = (stems(answer) - {"dr"} for answer in (one, other))
     if given <= also_given or also_given <= given or _is_listed(short, one) or _is_listed(long, other):
         return None
-    last = next((term for term in reversed(long.statement.terms) if term.stem in also_given), None)
+    last = next(
+        (term for term in reversed(long.statement.terms) if term.stem in also_given or term.text == other),
+        None,
+    )
     named = stems(f"{short.statement.head} {long.statement.head}")
     if last is None or not pair.have_one_subject(last, (given | also_given) - named):
         return None
@@ -298,7 +301,7 @@ def _is_the_point(side: Side, term: Term) -> bool:
 
 def _may_recur(statement: Statement, value: Value) -> bool:
     """One can have a meeting on Monday and another on Thursday, and go to the gym on both."""
-    is_a_habit = statement.is_about_someone and value.dimension == "weekday"
+    is_a_habit = statement.is_about_someone and "'s " not in statement.head and value.dimension == "weekday"
     return is_a_habit or _AN_OCCASION.search(statement.text) is not None
 
 

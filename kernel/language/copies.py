@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mnemoscope.kernel.language import lexicon
 from mnemoscope.kernel.language.alignment import RELATIONS, size
+from mnemoscope.kernel.language.opposites import OPPOSED
 from mnemoscope.kernel.language.sentences import Term, parse
 from mnemoscope.kernel.language.statements import says_something, without_markup
 from mnemoscope.kernel.language.wordings import in_usual_words
@@ -50,6 +51,8 @@ def says_the_same(one: str, other: str) -> bool:
     if short.exact != long.exact or not short.words or not short.words <= long.words:
         return False
     if len(short.words) < _ALIKE * len(long.words) or long.sure_names - short.words:
+        return False
+    if not OPPOSED.isdisjoint(long.words - short.words):
         return False
     if bool(short.denied) != bool(long.denied) or not short.denied <= long.denied:
         return False

@@ -14,7 +14,7 @@ from mnemoscope.kernel.language.contradictions import BOUNDS
 from mnemoscope.kernel.language.numerals import in_digits, is_spelled_number
 from mnemoscope.kernel.language.opposites import OPPOSED, without_its_negation
 from mnemoscope.kernel.language.statements import LIGHT, plain_sentences
-from mnemoscope.kernel.language.stems import word_stems
+from mnemoscope.kernel.language.stems import stems, word_stems
 from mnemoscope.kernel.language.units import MONTHS, SHORT_MONTHS, UNITS, WEEKDAYS
 from mnemoscope.kernel.text.tokens import is_unspaced
 from mnemoscope.kernel.text.word_codes import Numbers, WordCodes
@@ -27,7 +27,9 @@ _MEASURING = frozenset((*UNITS, *MONTHS, *SHORT_MONTHS, *WEEKDAYS, "pm"))
 #: The "t" is what is left of "n't".
 _DISPUTABLE = _MEASURING | lexicon.NEGATIONS | {"off", "t", "unlimited", "uncapped"}
 _SILENT = BOUNDS | lexicon.COURTESY | {"need"}
-_UNSPACED_DISPUTABLE = re.compile(rf"{lexicon.UNSPACED_NEGATIONS}|\d+.?|(?:周|星期)[一二三四五六日]|.曜日")
+_UNSPACED_DISPUTABLE = re.compile(
+    rf"{lexicon.UNSPACED_NEGATIONS}|\d+.?|(?:周|星期)[一二三四五六日]|.曜日|[上下]午"
+)
 _UNSPACED_GRAMMAR = re.compile(lexicon.UNSPACED_FUNCTION_WORDS)
 
 
@@ -73,6 +75,9 @@ def _take_apart(plain: str) -> tuple[str, list[int]]:
         plain = _CODE.sub(" ", plain)
     if " over " in plain or "prefer" in plain:
         hashes += [_hash(loser) | 1 for loser in _LESS_PREFERRED.findall(plain)]
+    if plain.startswith("User is ") and plain.count(" ") == 2 and not OPPOSED.isdisjoint(stems(plain)):
+        # "User is single" has no other word for its subject.
+        hashes.append(_hash("user"))
     if numbered := _NUMBERED.search(plain, 0, 48):
         hashes.append(_hash(numbered[0]))
     return plain, hashes
@@ -85,13 +90,13 @@ def _hash(word: str) -> int:
 def _word_codes(word: str) -> tuple[int, ...]:
     if is_unspaced(word):
         return _character_codes(in_digits(word))
-    stems = word_stems(word)
-    if not word.isalpha() or word in _DISPUTABLE or not OPPOSED.isdisjoint(stems) or is_spelled_number(word):
+    found = word_stems(word)
+    if not word.isalpha() or word in _DISPUTABLE or not OPPOSED.isdisjoint(found) or is_spelled_number(word):
         return (_hash(word) | 1,)
     if plain := without_its_negation(word):
         return *_word_codes(plain), _hash(word) | 1
-    if stems and stems[0] not in LIGHT and word not in _SILENT:
-        return (_hash(stems[0]),)
+    if found and found[0] not in LIGHT and word not in _SILENT:
+        return (_hash(found[0]),)
     return ()
 
 

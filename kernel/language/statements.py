@@ -74,12 +74,14 @@ _IRREGULAR_PAST = (
 )
 _PAST = rf"(?!(?:{_STATES})\b)(?:[a-z]+ed|{_IRREGULAR_PAST})\b"
 _HAPPENED = re.compile(
-    rf"^{_PAST}(?! \w+s (?:are|go|stay|live)\b)"
+    rf"^{_PAST}(?! \w+s (?:are|{_PLAIN})\b)"
     rf"|^(?:(?!(?:{_AUXILIARY}|be|been|gets?|not|never|always)\b)[\w'’-]+ ){{1,3}}{_PAST}"
     r"(?= (?:the|an?|his|her|their|to|in|on|at|for|with|(?-i:[A-Z]\w*)|\W?\d\S*)\b| [—–-] )"
     r"|\b(?:(?:was|were)(?:n['’]t)?(?! born| founded)|had(?:n['’]t)?|did(?:n['’]t)?|today|yesterday|tonight|tomorrow"
     r"|ago|so far|as of|at the moment|right now|ha(?:s|ve) been [a-z]+ed|this (?:morning|week\w*|time))\b"
-    r"|\b(?:is|are) (?:now |still |currently )?(?!\w*thing|being)\w+ing(?: \w|$)|今[天日]|昨[天日年]",
+    r"|\b(?:is|are) (?:now |still |currently )?"
+    r"(?!\w*thing|being|spring|string|morning|evening|(?-i:[A-Z]))\w+ing(?: \w|$)"
+    r"|今[天日]|昨[天日年]",
     re.I,
 )
 
@@ -109,7 +111,9 @@ _ATTRIBUTION = re.compile(
     r"^[^,]{0,60}\b(?:confirm(?:ed|s)|said|says|decided|agreed|noted)\b[^,]{0,60}? that "
 )
 _INVERTED = re.compile(rf"(?!The |This |That |It )({NAME}) is (?:now )?((?:the|our|my|[A-Z]\w+['’]s) [^,]+)$")
-_LEADS = re.compile(rf"(?!The |This |That |It |User )({NAME}) (?:leads|heads|manages|owns) (the [\w -]+)$")
+_LEADS = re.compile(
+    rf"(?!The |This |That |It |User )({NAME}) (?:leads|heads|manages|owns|chairs|runs) (the [\w -]+)$"
+)
 _LED = re.compile(rf"[Tt]he (?:lead|head|manager|owner) of (the [\w -]+) is ({NAME})$")
 _ROW = re.compile(r"\| *([^|]+?) *\| *([^|]+?) *\|$")
 _LONGEST = 300

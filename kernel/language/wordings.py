@@ -29,7 +29,7 @@ _ALIKE = """
     pays, spends
     has, employs
     works for, is employed by
-    managed by, led by, headed by, owned by
+    managed by, led by, headed by, owned by, run by, chaired by
     needs, requires
     need, require
     must, has to, have to
@@ -47,7 +47,7 @@ _ALIKE = """
     every, each, once every
     every other, every second
     until, till
-    near, close to, next to
+    near, close to, next to, beside
     under, beneath, underneath
     usually, normally, typically
     rarely, seldom
@@ -80,6 +80,23 @@ _ALIKE = """
     grey, gray
     centre, center
     licence, license
+    founded, established
+    biggest, largest
+    customer, client
+    customers, clients
+    admins, administrators
+    mostly, mainly
+    plans, intends
+    complete, finished, completed
+    paused, on hold
+    about, roughly, approximately
+    prefers, favours, favors
+    attends, goes to school at
+    dislikes, doesn't like, does not like
+    can, are allowed to, is allowed to
+    gift, present
+    grandfather, grandad, grandpa
+    grandmother, grandma, granny
     beträgt, liegt bei
     wohnt, lebt
     beginnt, startet
