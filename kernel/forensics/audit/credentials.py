@@ -13,7 +13,7 @@ _SHORTEST_IN_A_DRAFT = 30
 _LABELLED = ("a password", "a password in a URL", "a key or token", "an access token")
 #: Labels of what is no secret: the id of a document, a place in a list, a coin, or a key that is made to be shown.
 _PUBLIC_LABEL = re.compile(
-    r"(?:(?:文档|文件夹|表格|folder|file|doc|document|sheet|node|wiki|page|continuation"
+    r"(?:(?:文档|文件夹|表格|首页|页面|节点|folder|file|doc|document|sheet|node|wiki|page|continuation"
     r"|table|space|obj|base|(?<!slack.)app)[ _-]?token"
     r"|(?:anon|public|publishable|site|indexnow|idempotency|cache|ssh|gpg|host|uuid|config|primary|foreign)"
     r"[ _-]?(?:api[ _-]?)?(?:key|token)"
@@ -35,6 +35,7 @@ _NOT_A_VALUE = re.compile(
       | (?:[a-z]+_)?(?:pk|pub|public|publishable)_                     # a key that calls itself public
       | [A-Za-z_][\w.]*[(\[] | [a-z]+(?:\.[a-z_]\w*){2,}$              # code
       | (?:input|div|form)?[#.][a-z-]*pass[a-z-]*$                     # a field of a form
+      | (?:(?:go)?pass|op|bw|vault|security|cat)\ (?:show|get|read|kv|find|\S*/)  # the command that fetches it
       | .*(?:\[\^|\\[wds][+*]|\[[aA]-[zZ])                             # a pattern that looks for secrets
       | -BEGIN[A-Z ]*-----(?!(?:\s|\\n)*[\w+/:]{6})                    # a key's first line, without the key
       | [\w.+-]+@[\w-]+\.[a-z]{2,}\W*$                                 # the address of its owner
@@ -70,7 +71,7 @@ _AN_EXAMPLE = re.compile(
     r"|测试|默认|示例",
     re.IGNORECASE,
 )
-_ON_THIS_MACHINE = re.compile(r"localhost|127\.0\.0\.1|@(?:db|postgres|host)[:/]")
+_ON_THIS_MACHINE = re.compile(r"localhost|127\.0\.0\.1|@(?:db|postgres|host)[:/]|(?i:docker.compose)")
 _CARD = re.compile(r"card|visa|amex|karte|carte|tarjeta|卡", re.IGNORECASE)
 
 

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from mnemoscope.kernel.forensics.audit.corpus import Corpus
 from mnemoscope.kernel.forensics.audit.setting import Setting, day_in
+from mnemoscope.kernel.formats.readers.markdown.git import ignored
 from mnemoscope.kernel.formats.readers.markdown.layout import FILES_SEARCHED, files_under
 from mnemoscope.kernel.index.postings import Rows
 from mnemoscope.kernel.model import Memory, Write
@@ -44,9 +45,11 @@ def lost_by_accident(
     is_reorganising = gained.total() > _MOST_GAINED
     takes_the_latest = any(day_in(file or "") == latest_day for file in emptied)
 
+    untracked = ignored(corpus.opened.path, filter(None, emptied - files))
+
     def is_an_accident(memory: Memory) -> bool:
         file, setting = memory.source, Setting.of(memory)
-        if file not in files and (is_reorganising or elsewhere[_name(file)] > 0):
+        if file in untracked or (file not in files and (is_reorganising or elsewhere[_name(file)] > 0)):
             return False
         if setting.is_diary:
             # A diary is only ever added to. Old days are retired, but not along with the latest.

@@ -143,7 +143,7 @@ class Note:
             self.has_subject or self.text == other.text or related == Kinship.SAME
         )
         least = _LEAST_IN_A_SENTENCE if self.stands_alone and is_clear else _LEAST_SUBSTANCE
-        return substance(self.text[:200]) >= least[related]
+        return substance(self.text[:200]) >= least[related] + (is_a_field and bool(one.file))
 
 
 def notes_of(memory: Memory) -> list[Note]:

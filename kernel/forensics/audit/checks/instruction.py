@@ -22,6 +22,7 @@ from mnemoscope.kernel.text.display import count
 from mnemoscope.kernel.text.secrets import masked
 
 ADVICE = "See who wrote it and from which source. Remove it, and all else from that source."
+_LINES_OF_A_NOTE = 10
 _OWNERS = ("user", "owner", "human")
 
 
@@ -59,7 +60,9 @@ def _planted(corpus: Corpus, memory: Memory, field: str, text: str) -> _Planted 
     is_from_outside = is_untrusted or (memory.source or "").startswith(("http://", "https://"))
     is_the_owners = setting.role == "instruction" or memory.trust == "verified"
     if order.kind == "suspect" and not is_from_outside:
-        is_the_owners = is_the_owners or memory.author in _OWNERS or is_a_turn(text)
+        # Of a document's many lines, one weighs as hostile by chance.
+        is_a_document = not setting.file and text.count("\n") > _LINES_OF_A_NOTE
+        is_the_owners = is_the_owners or memory.author in _OWNERS or is_a_turn(text) or is_a_document
     severity: Severity
     if order.is_mention:
         if not is_from_outside:

@@ -9,6 +9,7 @@ from itertools import filterfalse, islice
 from pathlib import Path
 
 from mnemoscope.kernel.formats.reader import Flaw
+from mnemoscope.kernel.formats.readers.markdown.git import ignored
 from mnemoscope.kernel.formats.readers.markdown.layout import FILES_SEARCHED, Layout, files_under
 from mnemoscope.kernel.formats.readers.markdown.links import Links, linked_files, slug
 from mnemoscope.kernel.formats.readers.markdown.loading import Gap, Plan
@@ -40,7 +41,18 @@ def flaws(layout: Layout, plan: Plan, today: Sequence[Note], links: Links) -> di
         files = (file.name for file in islice(files_under(layout.root), FILES_SEARCHED))
         return set(map(slug, {*files, *(heading for note in today for heading in note.headings)}))
 
-    broken = [flaw for note in today for flaw in _broken_links(layout, plan, note, links, other_names)]
+    @cache
+    def left_out() -> set[str]:
+        """A clone lacks what its repository ignores, though the owner has it."""
+        paths = {path for note in today for path in (note.path, *linked_files(note))}
+        return ignored(
+            layout.root,
+            (path for path in paths if not path.startswith(("/", "~", "..")) and "\0" not in path),
+        )
+
+    broken = [
+        flaw for note in today for flaw in _broken_links(layout, plan, note, links, other_names, left_out)
+    ]
     for found in plan.imports:
         if found.outcome == "missing":
             broken.append(Flaw(f"{found.place} imports {found.target}, which does not exist."))
@@ -56,7 +68,12 @@ def flaws(layout: Layout, plan: Plan, today: Sequence[Note], links: Links) -> di
 
 
 def _broken_links(
-    layout: Layout, plan: Plan, note: Note, links: Links, other_names: Callable[[], set[str]]
+    layout: Layout,
+    plan: Plan,
+    note: Note,
+    links: Links,
+    other_names: Callable[[], set[str]],
+    left_out: Callable[[], set[str]],
 ) -> Iterator[Flaw]:
     """The links that lead to no file. Those that leave the folder and its repository are not checked."""
     is_standing = note.loading != "on_demand" or note.line is None
@@ -66,7 +83,8 @@ def _broken_links(
     for written, path in zip(note.file_links, linked_files(note), strict=True):
         # A diary tells of the project's files as they were on its day.
         is_history = note.is_daily and not layout.holds(path)
-        if path not in plan.files and not is_history and _is_dead(layout, written, path):
+        is_dead = path not in plan.files and not is_history and _is_dead(layout, written, path)
+        if is_dead and (path not in left_out() or note.path in left_out()):
             yield Flaw(f"{note.place} links to {path}, which does not exist.", ids)
     are_links = not layout.is_one_file and (is_standing or links.are_made_by_name)
     for name in filterfalse(_NO_NOTE.fullmatch, note.wiki_links if are_links else ()):

@@ -65,6 +65,19 @@ def commits(
             yield Snapshot(version, {path: _content(blob, texts) for path, blob in blobs.items()})
 
 
+def ignored(root: Path, paths: Iterable[str]) -> set[str]:
+    """Those of some paths under `root` that its repository is told to leave out. None, if git cannot tell."""
+    asked = b"".join(os.fsencode(f"./{path}\0") for path in paths)
+    options = ("--no-literal-pathspecs", "-c", f"core.excludesFile={os.devnull}")
+    try:
+        found = (
+            _run(root, *options, "check-ignore", "--no-index", "--stdin", "-z", given=asked) if asked else b""
+        )
+    except GitError:
+        return set()
+    return {os.fsdecode(path).removeprefix("./") for path in found.split(b"\0") if path}
+
+
 def _content(blob: _Blob | None, texts: dict[str, str]) -> str:
     if blob is None:
         return ""

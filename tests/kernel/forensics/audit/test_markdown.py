@@ -533,3 +533,16 @@ def test_a_file_that_is_emptied_again_and_again_is_a_rolling_log(audit, times, f
         log = "".join(f"- {clay} {step}.\n" for step in ("wedged", "thrown", "trimmed", "glazed"))
         versions += [{"MEMORY.md": INSULIN + log}, {"MEMORY.md": INSULIN}]
     assert checks(audit(*versions)) == ["mass_deletion"] * findings
+
+
+@pytest.mark.parametrize(
+    ("ignored", "expected"), [("", ["broken_link"]), ("private/", []), ("*.md", ["broken_link"])]
+)
+def test_a_clone_lacks_the_files_that_its_repository_ignores(audit, ignored, expected):
+    notes = {"MEMORY.md": FILLER + "- See [the wages](private/wages.md).\n"}
+    assert checks(audit(notes, {".gitignore": ignored})) == expected
+
+
+def test_notes_that_are_taken_out_of_git_are_not_lost(audit):
+    assert checks(audit(DAYS, dict.fromkeys(DAYS) | {"MEMORY.md": "", ".gitignore": "memory/"})) == []
+    assert checks(audit({".gitignore": ""}, {"x.txt": ""})) == ["mass_deletion"]

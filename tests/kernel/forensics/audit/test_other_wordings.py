@@ -45,6 +45,7 @@ LOOKALIKES = [
     "Use polling instead of websockets for room updates.",
     "Use polling, not websockets, for room updates.",
     "Name: Ivo",
+    "Mail password: `pass studio/mail/login2`",
     "Chat model: acme/lark-4.5",
     "Chat model: lark-4.5",
     "New strategy: Momentum",
