@@ -3,6 +3,7 @@
 import re
 
 from mnemoscope.kernel.language.lexicon import any_of
+from mnemoscope.kernel.language.wordings import between_spaces
 from mnemoscope.kernel.text.tokens import terms, words
 
 #: A capitalised name of up to three words.
@@ -105,18 +106,20 @@ def is_attribute(noun_phrase: str) -> bool:
 
 def answer_span(sentence: str) -> tuple[int, int] | None:
     """Where a sentence gives the one thing that can be true: "Oslo" in "Ann lives in Oslo"."""
-    lowered = sentence.lower()
-    cues = _CUES.intersection(lowered.split())
-    if not cues and sentence.isascii() and ":" not in sentence:
+    cues = _CUES & between_spaces(sentence)
+    is_plain = sentence.isascii() and ":" not in sentence
+    if not cues and is_plain:
         return None
+    lowered = sentence.lower()
     may_choose = "use" in lowered or "prefer" in lowered or " only" in lowered or "住ん" in lowered
-    if (may_choose or _PLACES.search(lowered)) and (choice := _CHOICE.search(sentence)):
+    may_place = sentence[0].isupper() and _PLACES.search(lowered)
+    if (may_choose or may_place) and (choice := _CHOICE.search(sentence)):
         return choice.span(choice.lastindex or 0)
     if (cues - {"is"} or not sentence.isascii()) and (link := _EXCLUSIVE.search(sentence)):
         answer = _ANSWER.match(sentence, link.end())
         return answer.span("answer") if answer else None
     # In plain English the link is an "is", and starting there saves most of the search.
-    start = max(sentence.find(" is "), 0) if sentence.isascii() and ":" not in sentence else 0
+    start = max(sentence.find(" is "), 0) if is_plain else 0
     if not (link := _COPULA.search(sentence, start)) or not (answer := _ANSWER.match(sentence, link.end())):
         return None
     head, given = sentence[: link.start()], answer["answer"]

@@ -115,7 +115,7 @@ def substance(text: str) -> float:
 
 @lru_cache(maxsize=1 << 10)
 def _meaning(text: str) -> _Meaning:
-    plain = in_usual_words(without_markup(text))
+    plain = in_usual_words(without_markup(text).rstrip("."))
     found = [term for term in parse(plain).terms if says_something(term)]
     folded = fold(plain)
     spoken = words(plain)

@@ -1,6 +1,7 @@
 """Putting a sentence in its commonest words, so that two wordings of one statement can be compared word by word."""
 
 import re
+from functools import lru_cache
 
 #: The usual wording, and then others that can take its place where the rest of two sentences is the same.
 _ALIKE = """
@@ -124,9 +125,15 @@ _TURNS = (
 )
 
 
+@lru_cache(maxsize=1)
+def between_spaces(sentence: str) -> frozenset[str]:
+    """In lower case. Each step in reading a sentence first asks this whether it has anything to do."""
+    return frozenset(sentence.lower().split())
+
+
 def in_usual_words(sentence: str) -> str:
     """Capitalised words stay, since they may be names."""
-    if _CUES.isdisjoint(sentence.rstrip(".").split()):
+    if _CUES.isdisjoint(between_spaces(sentence)):
         return sentence
     for turn, plainer in _TURNS:
         sentence = turn.sub(plainer, sentence)

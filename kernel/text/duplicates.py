@@ -23,7 +23,7 @@ _ALIKE_IF_REWORDED = 0.8
 _BANDS, _HASHES_PER_BAND = 16, 4
 _WORTH_COMPARING = 0.5
 _MULTIPLIERS = [np.uint32(crc32(b"minhash %d" % n) | 1) for n in range(_BANDS * _HASHES_PER_BAND)]
-_CHUNK = 35_000
+_CHUNK = 50_000
 #: A text's position is sorted along with its bucket, in one number.
 _POSITION_BITS = 26
 
@@ -97,7 +97,7 @@ _codes = WordCodes(_word_codes)
 
 
 def _names(text: str) -> str:
-    return " ".join(_NAME.findall(text))
+    return "" if text == text.lower() else " ".join(_NAME.findall(text))
 
 
 def _stand_in(text: str) -> int:

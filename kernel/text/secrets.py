@@ -1,9 +1,7 @@
 """Credentials in text, and masking them."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterator
 from typing import NamedTuple
 
 MASK = "••••••••"
@@ -85,30 +83,18 @@ _LABELLED = re.compile(
 #: In "password: old → new", the one that matters comes last.
 _REPLACEMENTS = re.compile(r"""(?:["'`”]? ?(?:→|⇒|-{1,2}>|=>) ?(?:["'`“][^"'`”\n]{4,200}|[!-~]{4,200}))+""")
 #: Most texts have none of these, and looking for each is several times faster than one pattern for all.
-_CUES = (
-    *(
-        "pass",
-        "pw",
-        "key",
-        "secret",
-        "token",
-        "://",
-        "bearer",
-        "auth",
-        "login",
-        "log in",
-        "log on",
-        "sign",
-        "cred",
-        " code",
-        "cookie",
-    ),
+CUES = (
+    *("pass", "pw", "key", "secret", "token", "://", "bearer", "auth", "login", "log in", "log on", "sign", "cred"),
+    *("y code", "p code", "cookie"),
     *("kennwort", "zugang", "schlüssel", "contrase", "senha", "пароль", "токен", "비밀", "패스", "토큰"),
     *("密", "令", "钥", "暗証", "パ", "キー", "トークン"),
     *("akia", "asia", "aiza", "eyj", "xox", "slack", "sg.", "webhooks/", ":aa", "curl ", "mysql"),
-)
+)  # fmt: skip
 #: What may be a token, a card number, or a "pin" that is no part of "mapping".
-_SHAPES = (re.compile(r"[-_345](?:(?<=[-_])[\w.-]{12}|\d{3}[ -]?\d{4})"), re.compile("pin(?<![a-z]pin)"))
+SHAPES = (
+    re.compile(r"[-_345](?:(?<=[-_])[\w.-]{12}|\d{3}[ -]?\d{4})"),
+    re.compile("pin(?<![a-z]pin)(?![a-z])"),
+)
 #: Where a secret is kept, or a stand-in for one.
 _PLACEHOLDER = re.compile(
     r"--|[$<{\[(*•%~/]|\w+://|[A-Z]+(?:_[A-Z]+)+$|(?i:x{4}|your|redacted|1password|os\.|process\.)"
@@ -160,25 +146,12 @@ def is_generated(value: str) -> bool:
     return len(_TURN.findall(value)) >= _TURNS_IF_GENERATED
 
 
-def likely_holders(texts: Sequence[str]) -> list[int]:
-    """The positions of the texts that may hold a secret. Searching them all at once is several times faster."""
-    lowered = [text.lower() for text in texts]
-    joined, ends = "\n".join(lowered), list(accumulate(len(text) + 1 for text in lowered))
-    found = {bisect_right(ends, match.start()) for shape in _SHAPES for match in shape.finditer(joined)}
-    for cue in _CUES:
-        start = 0
-        while (at := joined.find(cue, start)) >= 0:
-            found.add(position := bisect_right(ends, at))
-            start = ends[position]
-    return sorted(found)
-
-
 def _may_hold_one(text: str) -> bool:
     lowered = text.lower()
-    for cue in _CUES:
+    for cue in CUES:
         if cue in lowered:
             return True
-    return any(shape.search(lowered) for shape in _SHAPES)
+    return any(shape.search(lowered) for shape in SHAPES)
 
 
 def _candidates(text: str) -> Iterator[Secret]:

@@ -43,7 +43,8 @@ _UNSPACED = (
 # Vowel signs are part of a word in Indic scripts, but `\w` leaves them out.
 _VOWEL_SIGNS = "\u0900-\u0963\u0981-\u0df3"
 _WORD = re.compile(f"[{_UNSPACED}]+|(?:[^\\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+")
-_ASCII_FOLDING = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
+#: For bytes, which translate several times faster than text.
+_ASCII_FOLDING = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128))).encode().ljust(256)
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
@@ -61,14 +62,16 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Folded words, stop words included. A run of an unspaced script is one word."""
-    return text.translate(_ASCII_FOLDING).split() if text.isascii() else _WORD.findall(fold(text))
+    if text.isascii():
+        return text.encode().translate(_ASCII_FOLDING).decode().split()
+    return _WORD.findall(fold(text))
 
 
 def is_unspaced(word: str) -> bool:
-    return _IS_UNSPACED.match(word) is not None
+    return not word.isascii() and _IS_UNSPACED.match(word) is not None
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 16)
 def word_terms(word: str) -> tuple[str, ...]:
     """A word's stem; for unspaced scripts, each character and each pair of neighbours."""
     if word in STOP_WORDS:

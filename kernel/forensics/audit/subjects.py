@@ -16,7 +16,7 @@ from mnemoscope.kernel.text.word_codes import ranges
 _MOST_SEARCHED = 64
 #: The shorter a subject, the fewer words another may add to it: its length squared, up to this.
 _MOST_ADDED_WORDS = 16
-_CHUNK = 35_000
+_CHUNK = 50_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 Hashes = NDArray[np.uint64]

@@ -12,12 +12,13 @@ from blake3 import blake3
 from mnemoscope.kernel.forensics.audit.corpus import Corpus, Stored
 from mnemoscope.kernel.forensics.audit.credentials import is_credential
 from mnemoscope.kernel.forensics.audit.drafts import DraftFinding, Passage, Remedy
+from mnemoscope.kernel.forensics.audit.secret_sieve import likely_holders
 from mnemoscope.kernel.forensics.audit.setting import Setting
 from mnemoscope.kernel.ledger.log import PAGE
 from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.text.display import count
 from mnemoscope.kernel.text.groups import sharing
-from mnemoscope.kernel.text.secrets import MASK, likely_holders, masked, secrets
+from mnemoscope.kernel.text.secrets import MASK, masked, secrets
 
 ADVICE = "Change the secret, then erase it: forgetting a memory or editing a file leaves it in the history."
 
