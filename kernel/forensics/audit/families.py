@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,10 @@ from mnemoscope.kernel.forensics.audit.corpus import Corpus, once_per_audit
 from mnemoscope.kernel.forensics.audit.drafts import Passage
 from mnemoscope.kernel.forensics.audit.notes import Note, is_topic_file, lines_of, passages_of
 from mnemoscope.kernel.forensics.audit.redundancy import is_redundant
-from mnemoscope.kernel.forensics.audit.subjects import subjects_in
+from mnemoscope.kernel.forensics.audit.subjects import Mention, subjects_in
 from mnemoscope.kernel.index.postings import Rows
 from mnemoscope.kernel.index.segments import read_object
+from mnemoscope.kernel.language.statements import plain_sentences
 from mnemoscope.kernel.text.duplicates import families
 from mnemoscope.kernel.text.groups import Groups, sharing
 from mnemoscope.kernel.text.tokens import sameness_key
@@ -80,8 +82,23 @@ def _candidates(corpus: Corpus) -> list[list[_Unit]]:
     """Units with nearly the same words, joined by short memories that put one subject in other words."""
     found = list(_alike(corpus))
     lengths = corpus.view.masks.column("length")
-    for rows in subjects_in(corpus).repeated(_MOST_REWORDED):
-        found.append([(row, "") for row in rows if lengths[row] <= _LONGEST_REWORDED])
+
+    @lru_cache(maxsize=1 << 8)
+    def lines_in(row: int) -> list[str | None]:
+        """For each statement of a topic file, the line that says only that."""
+        memory = corpus.memory(row)
+        text = (memory.text or "") if is_topic_file(memory.metadata) else ""
+        whole = {line.rstrip(". "): line for line in lines_of(text)}
+        return [whole.get(written.removeprefix("- ").rstrip(". ")) for written, _ in plain_sentences(text)]
+
+    def units_of(mention: Mention) -> Iterator[_Unit]:
+        if not mention.position and lengths[mention.row] <= _LONGEST_REWORDED:
+            yield mention.row, ""
+        elif corpus.is_in_files and (lines := lines_in(mention.row)) and (line := lines[mention.position]):
+            yield mention.row, line
+
+    for mentions in subjects_in(corpus).repeated(_MOST_REWORDED):
+        found.append([unit for mention in mentions for unit in units_of(mention)])
     return [sorted({unit for units in group for unit in units}) for group in sharing(found, iter) if group[0]]
 
 

@@ -33,7 +33,7 @@ _LEAST_IN_A_SENTENCE = {Kinship.SAME: 2, Kinship.OPEN: 3, Kinship.APART: 4}
 _LEAST_IN_A_FIELD = 8
 #: People greet and thank each other again and again.
 _LEAST_IN_A_TURN = 10
-_LEAST_FILED, _LEAST_FILED_PHRASE = 3, 5
+_LEAST_IN_A_FACT, _LEAST_FILED, _LEAST_FILED_PHRASE = 2, 3, 5
 #: Not a table's row, a quotation, a box to tick or a line that introduces others.
 _PLAIN_LINE = re.compile(r"(?![|>\"“]|\[[ x]\])[^\n]{1,200}(?<![:：])")
 
@@ -99,6 +99,15 @@ class Note:
         else:
             return False
         return substance(self.text) >= least and self._says_the_same(other, model)
+
+    def is_word_for_word(self, other: "Note") -> bool:
+        """Whether both are one short sentence or field, such as "Editor: Vim", with the very same words."""
+        if not self.opening or self.setting.role in _SCAFFOLDING or not is_plain_line(self.text):
+            return False
+        says_a_fact = (self.opening.form == "label" or self.is_self_contained) and "](" not in self.text
+        return (
+            says_a_fact and words(self.text) == words(other.text) and substance(self.text) >= _LEAST_IN_A_FACT
+        )
 
     def _is_like(self, other: "Note") -> bool:
         shorter, longer = sorted((len(self.text), len(other.text)))

@@ -2,12 +2,14 @@
 
 from mnemoscope.kernel.forensics.audit.corpus import Corpus
 from mnemoscope.kernel.forensics.audit.notes import Note
-from mnemoscope.kernel.forensics.audit.origins import origins_in
+from mnemoscope.kernel.forensics.audit.origins import Origins, origins_in
 from mnemoscope.kernel.formats.readers.markdown.layout import program_that_reads
+from mnemoscope.kernel.language.copies import substance
 from mnemoscope.kernel.model import Memory
 from mnemoscope.kernel.text.tokens import words
 
 _LINES_IN_A_SECTION, _LINES_IN_A_RECORD, _LINES_OF_A_STUTTER = 20, 5, 2
+_LEAST_FILED_TWICE = 3
 
 
 def is_redundant(corpus: Corpus, note: Note, earlier: Note) -> bool:
@@ -40,6 +42,8 @@ def _is_redundant_in_files(corpus: Corpus, note: Note, earlier: Note) -> bool:
     origins = origins_in(corpus)
     if note.restates(earlier, corpus.second_opinion) and origins.was_filed_after(note, earlier):
         return True
+    if note.is_word_for_word(earlier) and _were_filed_apart(origins, note, earlier):
+        return True
     if _fill_in_one_form(note, earlier):
         return False
     if one.day and other.day and one.headings != other.headings and not note.tells_of_a_trait:
@@ -54,6 +58,17 @@ def _is_redundant_in_files(corpus: Corpus, note: Note, earlier: Note) -> bool:
         or (are_memories and note.has_subject and earlier.is_self_contained and not (one.day or other.day))
     )
     return has_a_sign and note.repeats(earlier, corpus.second_opinion)
+
+
+def _were_filed_apart(origins: Origins, *notes: Note) -> bool:
+    """Then neither is a field of a record that came whole. Two sections of one file are still two records."""
+    one, other = (note.setting for note in notes)
+    if (one.file == other.file and one.headings != other.headings) or substance(
+        notes[0].text
+    ) < _LEAST_FILED_TWICE:
+        return False
+    runs = {origins.first_said_in(note).run for note in notes}
+    return len(runs) == len(notes) and all(map(origins.was_filed, notes))
 
 
 def _are_for_two_programs(*notes: Note) -> bool:

@@ -63,13 +63,10 @@ class Subjects:
         """The subjects whose statements do not all give one answer."""
         return list(np.flatnonzero(self._lowest != self._highest).tolist())
 
-    def repeated(self, most: int) -> Iterator[list[int]]:
-        """For each subject that two to `most` memories open with, their rows."""
+    def repeated(self, most: int) -> Iterator[list[Mention]]:
+        """The mentions of each subject that has from two to `most`."""
         sizes = np.diff(self._bounds)
-        for subject in np.flatnonzero((sizes > 1) & (sizes <= most)).tolist():
-            rows = [mention.row for mention in self.mentions(subject) if not mention.position]
-            if len(rows) > 1:
-                yield rows
+        return map(self.mentions, np.flatnonzero((sizes > 1) & (sizes <= most)).tolist())
 
     def nested(self, *, with_plain: bool) -> Iterator[tuple[int, int]]:
         """Pairs with different answers, of which the second likely has every word of the first, and more.

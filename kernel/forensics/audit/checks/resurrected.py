@@ -144,6 +144,8 @@ def _keeps(corpus: Corpus, live: Note, gone: Note) -> bool:
             origins.was_filed(live) or (is_elsewhere and origins.may_be_a_memory(live))
         ):
             return True
+        if live.is_word_for_word(gone) and origins.was_filed(live):
+            return True
         # Text that returns with much else is a file being restored, or a report being written again.
         return (
             (live.setting.is_always_given or (live.setting.is_topic and not live.is_line))

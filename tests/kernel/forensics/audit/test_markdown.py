@@ -546,3 +546,15 @@ def test_a_clone_lacks_the_files_that_its_repository_ignores(audit, ignored, exp
 def test_notes_that_are_taken_out_of_git_are_not_lost(audit):
     assert checks(audit(DAYS, dict.fromkeys(DAYS) | {"MEMORY.md": "", ".gitignore": "memory/"})) == []
     assert checks(audit({".gitignore": ""}, {"x.txt": ""})) == ["mass_deletion"]
+
+
+def test_a_line_that_is_filed_again_in_other_words_in_another_topic(audit):
+    first = topic("kiln", FILLER + "- Nia is allergic to latex.") | topic("shelves", DOCUMENT)
+    again = topic("shelves", DOCUMENT + "- Nia has a latex allergy.")
+    assert checks(audit(first, again)) == ["duplicate"]
+
+
+def test_a_short_field_that_is_deleted_and_filed_again(audit):
+    field = "- Formatter: Glazier\n"
+    files = ({"memory/tools.md": DOCUMENT + field}, {"memory/tools.md": DOCUMENT})
+    assert checks(audit(DAYS | {"MEMORY.md": FILLER} | files[0], files[1], files[0])) == ["resurrected"]
