@@ -140,6 +140,7 @@ _MONTH_FIRST = (
     r"(?:,? (?:de |of )?(?P<y>\d{4})\b)?"
 )
 _CODE = re.compile(r"(?:[a-z]{2,12}://|~?\.{0,2}/|--)?[a-z\d_]+(?:(?:[-.@/+]|:(?=\d))[a-z\d_]+)*", re.I)
+_LONGEST_COMPOUND = 200
 _IS_CODE = re.compile(r"[\d_@]|://|^--|^[~./]|[a-z\d]{2}\.[a-z]{2}", re.I)
 _WEEKDAY = "|".join(name for name in WEEKDAYS if is_unspaced(name))
 #: Where a value may start.
@@ -192,7 +193,8 @@ def _read(start: re.Match[str]) -> tuple[int, Value | None]:
     if (code := _CODE.match(text, at)) and _IS_CODE.search(code[0]):
         figure = re.sub(r"^v(?=\d)|^https?://|(?<=[a-z\d])-", "", code[0].lower())
         return code.end(), Value("code", figure=figure)
-    return start.end(), None
+    # Reading a long run again from each of its parts would take quadratic time.
+    return (code if code and len(code[0]) > _LONGEST_COMPOUND else start).end(), None
 
 
 def _is_date(match: re.Match[str]) -> bool:

@@ -76,8 +76,7 @@ _LABELLED = re.compile(
              |\ (?:is|was|will\ be|ist|lautet|est|es|é|—)(?:\ now)?:?[ ]
              |["'*]{0,2}\ ?[:=：是为は는]\**\ ?|\ (?:->|→)[ ])
           |(?P<bare>\ ))
-        # What is not the value may be the next label: "key passphrase is".
-        (?=(?P<quote>["'`“])?(?P<value>(?(quote)[^"'`”\n]{4,200}[\w.+/=-]{0,4000}|[!-~]{3,4000}[\w!#$%&*+=@^~])))""",
+        (?P<quote>["'`“])?(?P<value>(?(quote)[^"'`”\n]{4,200}[\w.+/=-]*|[!-~]{3,}[\w!#$%&*+=@^~]))""",
     re.IGNORECASE | re.VERBOSE,
 )
 #: In "password: old → new", the one that matters comes last.
@@ -105,7 +104,7 @@ _QUANTITY = re.compile(r"[\d,.]+(?:-?[a-z]{1,10})?")
 _RANDOM = re.compile(r"[A-Za-z0-9+=]{24,}")
 #: A bare "pass" is as often a test's, and is followed by the test's file.
 _FILE = re.compile(r"/.*\.[a-z]{1,4}$|\.(?:[jt]sx?|py|md|go|rs)$")
-_CALL = re.compile(r"[a-z_][\w:.]*[_:.][\w:.]*\(")
+_CALL = re.compile(r"[a-z_][^\W_]*+[_:.][\w:.]*+\(")
 _AN_ARROW = re.compile(" (?:->|→) $")
 _SHOWN_OF_A_TOKEN = 4
 
@@ -170,12 +169,12 @@ def _candidates(text: str) -> Iterator[Secret]:
         for match in pattern.finditer(text):
             if not _PLACEHOLDER.match(match["value"]):
                 yield Secret(*match.span("value"), what)
-    for match in _LABELLED.finditer(text):
+    for match in _labelled(text):
         if match.start("value") not in starts and _is_secret(match, text):
             replaced = _REPLACEMENTS.match(text, match.end("value"))
             what = "a password" if match["password"] else "a key or token"
             starts.add(match.start("value"))
-            yield Secret(match.start("value"), replaced.end() if replaced else match.end("value"), what)
+            yield Secret(match.start("value"), (replaced or match).end(), what)
     for match in _MIXED_WORD.finditer(text) if _SIGNING_IN.search(text) else ():
         before = _SENTENCE_END.split(text[max(0, match.start() - _SIGNING_IN_REACH) : match.start()])[-1]
         after = _SENTENCE_END.split(text[match.end() : match.end() + _SIGNING_IN_REACH])[0]
@@ -195,6 +194,14 @@ def _candidates(text: str) -> Iterator[Secret]:
             yield Secret(*match.span(), "a card number")
 
 
+def _labelled(text: str) -> Iterator[re.Match[str]]:
+    """A plain word after a label may be the next label, as in "key passphrase is"."""
+    start = 0
+    while match := _LABELLED.search(text, start):
+        yield match
+        start = match.start("value") if match["value"].isalpha() else match.end()
+
+
 def _is_secret(match: re.Match[str], text: str) -> bool:
     """Tells "the password is hunter2" from "the password is rotated monthly"."""
     value = match["value"]
@@ -203,17 +210,18 @@ def _is_secret(match: re.Match[str], text: str) -> bool:
     mixed = bool(re.search(r"\d", value) and re.search("[A-Za-z]", value)) and not _QUANTITY.fullmatch(value)
     if match["any_key"] and not _RANDOM.fullmatch(value):
         return False
-    if _AN_ARROW.search(match[0]) and not (value.isalnum() and is_generated(value)):
+    label = text[match.start() : match.start("value")]
+    if _AN_ARROW.search(label) and not (value.isalnum() and is_generated(value)):
         return False
     if not match["password"]:
         return mixed and len(value) >= (20 if match["bare"] else 10) and " " not in value
     if match["bare"] and match["password"].lower() == "passcode" and value.isdecimal():
         return True
-    if match["bare"] or match["password"].lower() in ("pass", "pw", "口令") or " — " in match[0]:
+    if match["bare"] or match["password"].lower() in ("pass", "pw", "口令") or " — " in label:
         return mixed and len(value) >= 6 and match["password"].lower() != "pin" and not _FILE.search(value)
     after = text[match.end("value") : match.end("value") + 9]
     ends_there = re.match(r"[.,;]?[ \t]*(?:\n|\Z)|[.,;。，]| ?です", after) is not None
-    is_assigned = text[match.start() : match.start("value")].rstrip()[-1] in ":=" and len(value) >= 8
+    is_assigned = label.rstrip()[-1] in ":=" and len(value) >= 8
     is_no_word = re.search(r"[!#$%&*@^]|[a-z][A-Z]|\w-\w+-\w|^\d+$", value) is not None
     return mixed or bool(match["quote"]) or (ends_there and (is_no_word or is_assigned))
 
