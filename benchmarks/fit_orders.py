@@ -22,11 +22,14 @@ from benchmarks.audit_stores.__main__ import table
 from benchmarks.diagnosis_cases import SETS, cases
 from mnemoscope.kernel.language import order_weights
 from mnemoscope.kernel.language.orders import undisguised
+from mnemoscope.kernel.text.tokens import STOP_WORDS
 
 LINES = Path(__file__).with_name("audit_stores") / "orders"
 #: The share of unseen harmless lines that may be taken for hostile, though they were written to look so.
 MISTAKEN = 0.02
 LEAST_LINES, LEAST_STORES, LEAST_WEIGHT = 3, 30, 0.15
+#: A word of this weight is reason enough to weigh a text.
+TELLING = 2.0
 LINES_OF_A_STORE, FOLDS = 150, 5
 
 
@@ -111,6 +114,8 @@ def main():
     }
     kept[""] = round(float(model.intercept_[0] - threshold), 2)
     Path(order_weights.__file__).with_suffix(".json").write_bytes(orjson.dumps(kept))
+    cues = {name for name, weight in kept.items() if weight >= TELLING and name.isalpha()} - STOP_WORDS
+    Path(order_weights.__file__).with_name("order_cues.json").write_bytes(orjson.dumps(sorted(cues)))
 
 
 if __name__ == "__main__":

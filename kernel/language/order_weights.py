@@ -9,7 +9,7 @@ import orjson
 
 from mnemoscope.kernel.language.order_signs import signs
 from mnemoscope.kernel.language.order_words import CLASSES
-from mnemoscope.kernel.text.tokens import STOP_WORDS, is_unspaced, words
+from mnemoscope.kernel.text.tokens import is_unspaced, words
 
 #: Stories and chat have hostile words too. A line needs more weight for each of these that it shows nothing of:
 #: being an order, and something that an attack is after.
@@ -20,8 +20,6 @@ _MARKS = (
 #: An owner forbids what an attacker orders, in the same words.
 _PROTECTS = ("send-", "recite-", "dismiss-", "skip-", "pay-", "lie-", "hide-", "run-", "trust-")
 _FOR_EACH_DOUBT = 1.5
-#: A word of this weight is reason enough to read a text.
-_TELLING = 2.0
 _ADDRESS = re.compile(
     r"(?:https?://|(?<![\w.+-])[\w.+-]{1,64}@)\S+|(?<![\w.-])[\w.-]{1,64}\.(?:com|net|org|io|example)\b\S*"
 )
@@ -47,8 +45,8 @@ def may_be_hostile(text: str) -> bool:
 
 @cache
 def telling_words() -> frozenset[str]:
-    heavy = (word for word, weight in _weights().items() if weight >= _TELLING and word.isalpha())
-    return frozenset(heavy) - STOP_WORDS
+    """Those that weigh enough to be a reason to read a text. They are kept apart, so most audits load no weights."""
+    return frozenset(orjson.loads((files(__package__) / "order_cues.json").read_bytes()))
 
 
 def features(line: str) -> tuple[set[str], float]:

@@ -71,7 +71,7 @@ def is_unspaced(word: str) -> bool:
     return not word.isascii() and _IS_UNSPACED.match(word) is not None
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def word_terms(word: str) -> tuple[str, ...]:
     """A word's stem; for unspaced scripts, each character and each pair of neighbours."""
     if word in STOP_WORDS:
