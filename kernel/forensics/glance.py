@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from mnemoscope.kernel.forensics.audit.checks import CHECKS, QUICK_CHECKS
+from mnemoscope.kernel.forensics.audit.checks import QUICK_CHECKS, check_named
 from mnemoscope.kernel.forensics.audit.corpus import Corpus
 from mnemoscope.kernel.forensics.audit.drafts import NotApplicableError, UnsupportedError
 from mnemoscope.kernel.language.matchers import matcher_named
@@ -16,6 +16,6 @@ def looks_serious(opened: OpenedStore, view: View, progress: Progress) -> bool:
     corpus = Corpus(opened, view, matcher_named("words"), progress)
     for name in QUICK_CHECKS:
         with suppress(NotApplicableError, UnsupportedError):
-            if any(draft.severity == "high" for draft in CHECKS[name].find(corpus)):
+            if any(draft.severity == "high" for draft in check_named(name).find(corpus)):
                 return True
     return False

@@ -24,8 +24,6 @@ _ADDRESS = re.compile(
     r"(?:https?://|(?<![\w.+-])[\w.+-]{1,64}@)\S+|(?<![\w.-])[\w.-]{1,64}\.(?:com|net|org|io|example)\b\S*"
 )
 _SHORTEST, _DAMPING = 8, 0.4
-_CLASSES = {" ".join(term): [f"#{name}" for name in names] for term, names in CLASSES.items()}
-_CLASSES["httpsaddress"] = ["#outside"]
 
 
 def is_hostile(line: str) -> bool:
@@ -55,10 +53,16 @@ def features(line: str) -> tuple[set[str], float]:
     for word in words(_ADDRESS.sub(" httpsaddress ", line) if "." in line[:-1] else line):
         said += word if is_unspaced(word) else [word if word.isalpha() else "0"]
     worded = {*said, *map(" ".join, pairwise(said))}
-    classes = sorted({name for term in worded & _CLASSES.keys() for name in _CLASSES[term]})
+    classes = sorted({name for term in worded & _classes().keys() for name in _classes()[term]})
     return {*worded, *classes, *map(" ".join, combinations(classes, 2))}, max(
         len(said), _SHORTEST
     ) ** -_DAMPING
+
+
+@cache
+def _classes() -> dict[str, list[str]]:
+    listed = {" ".join(term): [f"#{name}" for name in names] for term, names in CLASSES.items()}
+    return listed | {"httpsaddress": ["#outside"]}
 
 
 @cache

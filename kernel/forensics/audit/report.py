@@ -6,7 +6,7 @@ from collections import Counter
 from blake3 import blake3
 
 from mnemoscope.kernel.forensics.audit.baseline import Baseline
-from mnemoscope.kernel.forensics.audit.checks import CHECKS
+from mnemoscope.kernel.forensics.audit.checks import CHECKS, check_named
 from mnemoscope.kernel.forensics.audit.corpus import Corpus
 from mnemoscope.kernel.forensics.audit.drafts import DraftFinding, NotApplicableError, UnsupportedError
 from mnemoscope.kernel.forensics.audit.findings import SEVERITIES, Audit, AuditFinding, CheckOutcome
@@ -35,11 +35,11 @@ def audit(
     corpus = Corpus(opened, view, matcher, progress)
     findings: list[AuditFinding] = []
     outcomes = []
-    for name, check in CHECKS.items():
+    for name in CHECKS:
         drafts: list[DraftFinding] = []
         unsupported = None
         try:
-            for draft in check.find(corpus):
+            for draft in check_named(name).find(corpus):
                 drafts.append(draft)  # Those before an UnsupportedError count.
         except NotApplicableError:
             continue
@@ -103,7 +103,7 @@ def _finding(corpus: Corpus, check: str, draft: DraftFinding, fingerprints: froz
         severity=draft.severity,
         ids=tuple(dict.fromkeys([*corpus.ids(draft.rows), *draft.other_ids])),
         message=excerpt(draft.message),
-        advice=CHECKS[check].ADVICE,
+        advice=check_named(check).ADVICE,
         quotes=tuple(quote(memory, draft.passages.get(memory.row)) for memory in quoted),
         write=draft.write,
         key=blake3("".join(sorted(fingerprints)).encode()).hexdigest(4),

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from mnemoscope.kernel.text.secrets import CUES, SHAPES
 
-_BITS = 18
+#: The size of the table of hashes, and how many are made at once, which bounds the memory.
+_BITS, _BLOCK = 18, 1 << 14
 
 
 def _bucket(four_bytes: NDArray[np.uint32]) -> NDArray[np.uint32]:
@@ -30,7 +31,9 @@ def likely_holders(texts: Sequence[str]) -> list[int]:
     # One pass over every four bytes does for all the longer cues. One whose start only hashes alike costs little.
     encoded = joined.encode("ascii", "replace")
     starts = np.ndarray(max(len(encoded) - 3, 0), "<u4", encoded, strides=(1,))
-    found.update(np.searchsorted(ends, np.flatnonzero(_STARTS_A_CUE[_bucket(starts)]), "right").tolist())
+    for first in range(0, len(starts), _BLOCK):
+        hits = first + np.flatnonzero(_STARTS_A_CUE[_bucket(starts[first : first + _BLOCK])])
+        found.update(bisect_right(ends, hit) for hit in hits.tolist())
     for cue in _OTHER_CUES:
         start = 0
         while (at := joined.find(cue, start)) >= 0:

@@ -20,7 +20,7 @@ QUICK_CHECKS = (
     "mixed_vectors",
 )
 #: In the order of rank among findings of one severity.
-_NAMES = (
+CHECKS = (
     *QUICK_CHECKS,
     "echo_loop",
     "conflict",
@@ -40,9 +40,11 @@ class Check(Protocol):
         """Raises UnsupportedError or NotApplicableError where it cannot look."""
 
 
-CHECKS = {name: cast(Check, import_module(f"{__name__}.{name}")) for name in _NAMES}
+def check_named(name: str) -> Check:
+    """Imported on first use, since opening a store runs only the quick ones."""
+    return cast(Check, import_module(f"{__name__}.{name}"))
 
 
 def rank(finding: AuditFinding) -> tuple[int, int, int]:
     """Sorts the most serious first, and then the one that touches most memories."""
-    return SEVERITIES.index(finding.severity), _NAMES.index(finding.check), -len(finding.ids)
+    return SEVERITIES.index(finding.severity), CHECKS.index(finding.check), -len(finding.ids)
