@@ -87,7 +87,8 @@ def _first_of_a_document(capture: Capture) -> list[Fields]:
 
 
 def _items(document: object) -> list[object]:
-    if isinstance(document, dict):
+    """A line of another file may have such lists too, beside fields of its own."""
+    if isinstance(document, dict) and document.keys() <= {"entities", "relations"}:
         parts = (document.get("entities"), document.get("relations"))
         return [item for part in parts if isinstance(part, list) for item in part]
     return document if isinstance(document, list) else []

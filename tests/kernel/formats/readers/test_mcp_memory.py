@@ -73,3 +73,18 @@ def test_a_graph_in_one_document_with_two_relations_to_one_missing_entity(tmp_pa
         assert [(found.check, found.ids) for found in store.audit().findings] == [
             ("broken_link", ("A#0", "B#0"))
         ]
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ({"id": "a", "text": "Warm", "entities": [{"name": "Kiln", "entityType": "tool"}]}, "a"),
+        (
+            {"name": "Kiln", "entityType": "tool", "observations": ["Warm"], "relations": [{"to": "Van"}]},
+            "Kiln#0",
+        ),
+    ],
+)
+def test_a_line_with_lists_of_its_own_is_no_graph(tmp_path, line, name):
+    with Store.open(saved(tmp_path, json.dumps(line) + "\n")) as store:
+        assert [(memory.id, memory.text) for memory in store.list()] == [(name, "Warm")]
