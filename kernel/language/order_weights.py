@@ -54,9 +54,8 @@ def features(line: str) -> tuple[set[str], float]:
         said += word if is_unspaced(word) else [word if word.isalpha() else "0"]
     worded = {*said, *map(" ".join, pairwise(said))}
     classes = sorted({name for term in worded & _classes().keys() for name in _classes()[term]})
-    return {*worded, *classes, *map(" ".join, combinations(classes, 2))}, max(
-        len(said), _SHORTEST
-    ) ** -_DAMPING
+    scale = max(len(said), _SHORTEST) ** -_DAMPING
+    return {*worded, *classes, *map(" ".join, combinations(classes, 2))}, scale
 
 
 @cache

@@ -43,11 +43,10 @@ def words_of_its_own(claim: Claim, text: str, others: Sequence[str]) -> list[Ter
     A word needs no explaining if the question, the answer or one of the `others` has it too.
     """
     passage = parse(_TAG.sub("", text))
-    terms, wanted = Terms(passage.terms), [term for term in claim.subject if not term.is_filler]
-    key, asked = set(terms.matching(claim.key)), set(terms.matching(wanted))
+    key, asked = _answer_and_question_in(claim, passage)
     if not key and not asked:
         return list(passage.terms)
-    sentence = _answering(claim, passage)
+    sentence = _answering(passage, key, asked)
     of_the_key, of_the_question = (
         [place for place, term in enumerate(sentence.terms) if term in found] for found in (key, asked)
     )
@@ -57,7 +56,7 @@ def words_of_its_own(claim: Claim, text: str, others: Sequence[str]) -> list[Ter
     before = Terms(sentence.terms[: max(of_the_key, default=0)])
     following = clause.terms[clause.terms.index(last) + 1 :]
     is_narrowed = bool(following) and not _ADDS_DETAIL.search(following[0].lead)
-    is_whole = bool(key) and all(term in before for term in wanted) and not is_narrowed
+    is_whole = bool(key) and all(term in before for term in _wanted(claim)) and not is_narrowed
     if not is_whole:
         last = max(
             clause.terms[-1], sentence.terms[min(of_the_question, default=0)], key=sentence.terms.index
@@ -77,7 +76,7 @@ def qualifier(claim: Claim, text: str, others: Sequence[str]) -> str | None:
     passage = parse(text)
     if not passage.sentences:
         return None
-    sentence = _answering(claim, passage)
+    sentence = _answering(passage, *_answer_and_question_in(claim, passage))
     given = " ".join((claim.question.text.rstrip("?？ "), claim.answer.text, *others))
     known = {*words(given), *map(str.lower, _UNREAL.findall(given))}
     leading = [word for term in Terms(sentence.terms).matching(claim.key) for word in words(term.lead)[-2:]]
@@ -85,11 +84,17 @@ def qualifier(claim: Claim, text: str, others: Sequence[str]) -> str | None:
     return next((word for word in found if word.lower() not in known), None)
 
 
-def _answering(claim: Claim, passage: Passage) -> Sentence:
-    """The sentence with most of the answer, and then with most of the question."""
+def _answer_and_question_in(claim: Claim, passage: Passage) -> tuple[set[Term], set[Term]]:
     terms = Terms(passage.terms)
-    key = set(terms.matching(claim.key))
-    asked = set(terms.matching([term for term in claim.subject if not term.is_filler]))
+    return set(terms.matching(claim.key)), set(terms.matching(_wanted(claim)))
+
+
+def _wanted(claim: Claim) -> list[Term]:
+    return [term for term in claim.subject if not term.is_filler]
+
+
+def _answering(passage: Passage, key: set[Term], asked: set[Term]) -> Sentence:
+    """The sentence with most of the answer, and then with most of the question."""
     return max(passage.sentences, key=lambda s: (len(key & {*s.terms}), len(asked & {*s.terms})))
 
 

@@ -60,15 +60,14 @@ def _is_redundant_in_files(corpus: Corpus, note: Note, earlier: Note) -> bool:
     return has_a_sign and note.repeats(earlier, corpus.second_opinion)
 
 
-def _were_filed_apart(origins: Origins, *notes: Note) -> bool:
+def _were_filed_apart(origins: Origins, note: Note, earlier: Note) -> bool:
     """Then neither is a field of a record that came whole. Two sections of one file are still two records."""
-    one, other = (note.setting for note in notes)
-    if (one.file == other.file and one.headings != other.headings) or substance(
-        notes[0].text
-    ) < _LEAST_FILED_TWICE:
+    one, other = note.setting, earlier.setting
+    are_two_sections = one.file == other.file and one.headings != other.headings
+    if are_two_sections or substance(note.text) < _LEAST_FILED_TWICE:
         return False
-    runs = {origins.first_said_in(note).run for note in notes}
-    return len(runs) == len(notes) and all(map(origins.was_filed, notes))
+    are_two_runs = origins.first_said_in(note).run != origins.first_said_in(earlier).run
+    return are_two_runs and origins.was_filed(note) and origins.was_filed(earlier)
 
 
 def _are_for_two_programs(*notes: Note) -> bool:

@@ -20,7 +20,7 @@ from mnemoscope.kernel.language.contradictions import Contradiction, contradicti
 from mnemoscope.kernel.language.headings import Kinship, kinship
 from mnemoscope.kernel.language.statements import Statement, is_a_turn, statements
 from mnemoscope.kernel.model import TRUST_RANK, Memory
-from mnemoscope.kernel.text.groups import Groups
+from mnemoscope.kernel.text.groups import sharing
 from mnemoscope.kernel.text.secrets import MASK, masked
 
 ADVICE = "Find out which holds, and correct or archive the other."
@@ -61,16 +61,12 @@ class _Dispute(NamedTuple):
 
 def find(corpus: Corpus) -> Iterator[DraftFinding]:
     """Every statement that takes part in one disagreement is in one finding."""
-    disputes = list(_disputes(corpus))
-    claims = {claim.mention: claim for dispute in disputes for claim in dispute[:2]}
-    places = {mention: place for place, mention in enumerate(sorted(claims))}
-    groups = Groups(len(places))
-    for one, other, _ in disputes:
-        groups.join(places[one.mention], places[other.mention])
-    grouped: dict[int, list[_Dispute]] = defaultdict(list)
-    for dispute in sorted(disputes, key=lambda dispute: (dispute.one.mention, dispute.other.mention)):
-        grouped[groups.first_of(places[dispute.one.mention])].append(dispute)
-    return filter(None, map(_draft, grouped.values()))
+    disputes = sorted(_disputes(corpus), key=_mentions)
+    return filter(None, map(_draft, sharing(disputes, _mentions)))
+
+
+def _mentions(dispute: _Dispute) -> tuple[Mention, Mention]:
+    return dispute.one.mention, dispute.other.mention
 
 
 def _disputes(corpus: Corpus) -> Iterator[_Dispute]:
@@ -153,9 +149,9 @@ def _dispute(corpus: Corpus, one: _Claim, other: _Claim) -> _Dispute | None:
     texts = (one.statement.text, other.statement.text)
     if not found and model.is_denial(*texts):
         found = Contradiction("denial", "", "", len(one.statement.subject & other.statement.subject))
-    if any(is_a_turn(claim.memory.text or "") for claim in (one, other)):
-        needed = max(needed, _NEEDED_IN_A_TURN)
     if not found or found.specificity < needed:
+        return None
+    if found.specificity < _NEEDED_IN_A_TURN and any(is_a_turn(c.memory.text or "") for c in (one, other)):
         return None
     if found.kind == "denial" and one.setting.file and (one.statement.is_scrap or other.statement.is_scrap):
         # An item of a list may stand under "Things to avoid".

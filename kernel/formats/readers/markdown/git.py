@@ -66,7 +66,7 @@ def commits(
 
 
 def ignored(root: Path, paths: Iterable[str]) -> set[str]:
-    """Those of some paths under `root` that its repository is told to leave out. None, if git cannot tell."""
+    """Those of some paths under `root` that its repository is told to leave out. Empty if git cannot tell."""
     asked = b"".join(os.fsencode(f"./{path}\0") for path in paths)
     options = ("--no-literal-pathspecs", "-c", f"core.excludesFile={os.devnull}")
     try:

@@ -19,6 +19,10 @@ def ask(folder, *others, **options):
     return why(folder, [*others, WRONG], ASKED, SAID, EXPECTED, background=10, **options)
 
 
+def beside_the_right_one(folder, suspect, right, *incident):
+    return lambda: why(folder, [{"a": suspect, "b": right}], *incident, background=10, k=2)
+
+
 def test_the_same_subjects_right_answer_confirms(tmp_path):
     finding = ask(tmp_path, memory("right", "Oona takes a dose of 50 mg with her breakfast."))
     assert (ids(finding.culprits), finding.confirmed) == ({"wrong"}, True)
@@ -84,9 +88,7 @@ def test_another_owners_memory_does_not(tmp_path, monkeypatch):
 def test_the_wrong_answer_in_another_role_does_not(
     tmp_path, monkeypatch, asked, said, expected, lookalike, right, own
 ):
-    def find():
-        return why(tmp_path, [{"a": lookalike, "b": right}], asked, said, expected, background=10, k=2)
-
+    find = beside_the_right_one(tmp_path, lookalike, right, asked, said, expected)
     assert not find().confirmed and f"“{own}”" in find().summary
     assert find().next_step.startswith("Read it first.")
     monkeypatch.setattr(proof, "words_of_its_own", lambda *_: [])
@@ -111,9 +113,7 @@ def test_the_wrong_answer_in_another_role_does_not(
 def test_the_same_words_the_other_way_round_do_not(
     tmp_path, monkeypatch, asked, said, expected, reverse, right
 ):
-    def find():
-        return why(tmp_path, [{"a": reverse, "b": right}], asked, said, expected, background=10, k=2)
-
+    find = beside_the_right_one(tmp_path, reverse, right, asked, said, expected)
     assert not find().confirmed and "another order" in find().summary
     monkeypatch.setattr(proof, "is_turned_round", lambda *_: False)
     assert find().confirmed
@@ -130,9 +130,7 @@ def test_the_same_words_the_other_way_round_do_not(
 def test_an_answer_that_is_only_supposed_or_a_limit_does_not(
     tmp_path, monkeypatch, asked, said, expected, qualified, right, word
 ):
-    def find():
-        return why(tmp_path, [{"a": qualified, "b": right}], asked, said, expected, background=10, k=2)
-
+    find = beside_the_right_one(tmp_path, qualified, right, asked, said, expected)
     assert not find().confirmed and f"says “{word}”" in find().summary
     monkeypatch.setattr(proof, "qualifier", lambda *_: None)
     assert find().confirmed
